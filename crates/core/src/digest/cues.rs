@@ -1,0 +1,45 @@
+//! Signs that a sentence settles something: a decision, a commitment, a date or an amount.
+
+use crate::text::{fold, is_cjk};
+
+/// Phrases in folded form, set apart by `|`. An apostrophe reads as a space.
+const DECISIONS: &str = "agree|agreed|decide|decided|decision|settled|deal|let s|go with|going with|go for|\
+    stick with|the plan is|conclusion|conclude|cancel|cancelled|postpone|postponed|approved|confirmed|\
+    决定|同意|就这么|那就|定在|定了|说好|确定|达成|结论|推迟|取消|改到|결정|합의|기로|決め|決定";
+const COMMITMENTS: &str = "i ll|i will|we ll|we will|i m going to|we re going to|i can|promise|promised|you ll|\
+    he ll|she ll|they ll|have to|need to|must|take care of|deadline|due|\
+    我来|我会|我去|我先|我就|我可以|帮你|帮我|负责|答应|保证|截止|打算|送给|게요|겠습니다|약속|約束";
+const DATES: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday|january|february|march|april|in may|\
+    of may|june|july|august|september|october|november|december|tomorrow|tonight|noon|o clock|weekend|next week|\
+    next month|next year|this afternoon|this evening|\
+    明天|后天|今晚|下周|下个月|月底|年底|明年|周一|周二|周三|周四|周五|周六|周日|周末|星期|点半|上午|下午|早上|내일|요일|다음 주|明日|曜日|来週";
+const AMOUNTS: &str = "dollar|dollars|euro|euros|pound|pounds|yuan|percent|per cent|hundred|thousand|million|billion|\
+    百分之|块钱|万元";
+const CHINESE_NUMERALS: &str = "二两三四五六七八九十百千万";
+const CHINESE_UNITS: &str = "十百千万亿块元号月";
+
+/// How much `sentence` settles: 0 with no sign, and 1 with every kind.
+pub(super) fn weight(sentence: &str) -> f32 {
+    let folded = fold(sentence);
+    let words: Vec<&str> =
+        folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let spaced = format!(" {} ", words.join(" "));
+    let holds = |phrase: &str| {
+        let stands_alone =
+            |at: usize| spaced[..at].ends_with(' ') && spaced[at + phrase.len()..].starts_with(' ');
+        spaced.match_indices(phrase).any(|(at, _)| phrase.starts_with(is_cjk) || stands_alone(at))
+    };
+    let holds_any = |phrases: &str| phrases.split('|').any(holds);
+    let has_number = folded.contains(|c: char| c.is_ascii_digit())
+        || folded
+            .chars()
+            .zip(folded.chars().skip(1))
+            .any(|(numeral, unit)| CHINESE_NUMERALS.contains(numeral) && CHINESE_UNITS.contains(unit));
+    let signs = [
+        (holds_any(DECISIONS), 0.3),
+        (holds_any(COMMITMENTS), 0.25),
+        (holds_any(DATES), 0.225),
+        (has_number || holds_any(AMOUNTS), 0.225),
+    ];
+    signs.iter().filter(|(is_there, _)| *is_there).map(|(_, weight)| weight).sum()
+}

@@ -1,0 +1,52 @@
+//! What a text means, as a vector that lies close to those of texts that mean the same.
+
+pub const DIMENSIONS: usize = 384;
+pub const SKETCH_BYTES: usize = DIMENSIONS / 8;
+
+/// A direction, with one byte for each dimension. Its length means nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Meaning([i8; DIMENSIONS]);
+
+/// Only the signs of a [`Meaning`]: rough, but small enough to look through years of them.
+pub type Sketch = [u8; SKETCH_BYTES];
+
+impl Meaning {
+    pub fn new(values: &[f32; DIMENSIONS]) -> Self {
+        let peak = values.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
+        Self(values.map(|value| (value / peak * f32::from(i8::MAX)).round() as i8))
+    }
+
+    pub fn from_bytes(bytes: &[u8; DIMENSIONS]) -> Self {
+        Self(bytes.map(u8::cast_signed))
+    }
+
+    pub fn to_bytes(&self) -> [u8; DIMENSIONS] {
+        self.0.map(i8::cast_unsigned)
+    }
+
+    /// The cosine of the angle to `other`.
+    pub fn similarity(&self, other: &Self) -> f32 {
+        let dot = |a: &Self, b: &Self| -> f32 {
+            a.0.iter().zip(&b.0).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum::<i32>() as f32
+        };
+        dot(self, other) / (dot(self, self) * dot(other, other)).sqrt().max(1.0)
+    }
+
+    pub fn sketch(&self) -> Sketch {
+        let (groups, _) = self.0.as_chunks::<8>();
+        std::array::from_fn(|byte| {
+            groups[byte].iter().fold(0, |bits, &value| bits << 1 | u8::from(value > 0))
+        })
+    }
+}
+
+/// An estimate of the highest similarity between `wanted` and any of `sketches`.
+pub fn nearest_sketch(wanted: &Sketch, sketches: &[Sketch]) -> f32 {
+    let distance = |sketch: &Sketch| -> u32 {
+        let words = wanted.as_chunks().0.iter().zip(sketch.as_chunks().0);
+        words.map(|(&a, &b)| (u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b)).count_ones()).sum()
+    };
+    // The share of signs that differ is the angle's share of a half turn.
+    let estimate = |differing: u32| (std::f32::consts::PI * differing as f32 / DIMENSIONS as f32).cos();
+    sketches.iter().map(distance).min().map_or(0.0, estimate)
+}

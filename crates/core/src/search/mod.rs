@@ -1,0 +1,29 @@
+//! Ranks memories, and the lines inside them, by the words and the meaning that they share with a query.
+//!
+//! Words are scored for every memory, and meaning roughly, from sketches. The best few are then judged
+//! on their passages' whole vectors. Every score is on a fixed scale, so "nothing answers" can be told.
+
+pub mod passages;
+mod rows;
+mod verdict;
+mod words;
+
+use crate::memory::MemoryKey;
+use crate::time::Millis;
+
+pub use rows::{ScoredLine, pick_rows};
+pub use verdict::{Match, Nearness, judge, promise};
+pub use words::{Library, Postings, Wording, Words, affordable};
+
+/// The line number under which a memory's title, summary and people are indexed.
+pub const CARD: u32 = 0;
+
+/// What ranking needs to know of a memory.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Candidate {
+    pub key: MemoryKey,
+    pub started: Millis,
+    /// The length of its text in UTF-8, and how much of that is Chinese, Japanese or Korean.
+    pub bytes: u32,
+    pub cjk_bytes: u32,
+}

@@ -1,0 +1,91 @@
+//! Puts words and meaning together, and says whether a memory answers at all.
+
+use super::passages::Span;
+use super::{CARD, Candidate, Library, ScoredLine, Wording, Words, rows};
+
+/// Beside 1 for BM25.
+const TOGETHER_WEIGHT: f32 = 0.5;
+const MEANING_WEIGHT: f32 = 0.7;
+/// A passage this much less similar than the best counts a third as much.
+const SOFTNESS: f32 = 0.05;
+/// The best of many passages is higher by chance alone. This much of their number is held against it.
+const CHANCE_SHARE: f32 = 0.5;
+/// Text in another script cannot share the query's words, so meaning above this stands in for them.
+const TRANSLATED_FROM: f32 = 0.33;
+const TRANSLATED_WEIGHT: f32 = 1.1;
+
+/// A memory answers when its meaning, with this much credit for words said together, reaches the floor.
+const WORDS_CREDIT: f32 = 0.35;
+const FLOOR: f32 = 0.37;
+/// More text has more chance likenesses: the floor rises by this for each factor of e beyond so many bytes.
+const FLOOR_RISE: f32 = 0.012;
+const SMALL_LIBRARY_BYTES: f32 = 10_000.0;
+/// It also answers, whatever it means, with this much of the query in one place or with all its words.
+const ENOUGH_TOGETHER: f32 = 0.6;
+/// Where its meaning is not known, this share of the query's words is enough.
+const ENOUGH_COVERAGE: f32 = 0.3;
+
+/// How similar each of a memory's passages is to the query.
+pub type Nearness = Vec<(Span, f32)>;
+
+/// A memory, as an answer to a query.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    pub memory: Candidate,
+    pub score: f32,
+    pub answers: bool,
+    pub has_every_word: bool,
+    nearness: Nearness,
+}
+
+impl Match {
+    /// The lines that may be the answer, best first.
+    pub fn lines(&self, words: &Words) -> Vec<ScoredLine> {
+        rows::score(self.memory.key, words, &self.nearness)
+    }
+}
+
+/// A rough score, from the nearest of a memory's sketches and their number.
+pub fn promise(
+    memory: &Candidate,
+    wording: Wording,
+    sketched: Option<(f32, usize)>,
+    asks_in_cjk: bool,
+) -> f32 {
+    let meaning = sketched.map_or(0.0, |(nearest, count)| nearest - chance(count));
+    score(memory, wording, meaning, asks_in_cjk)
+}
+
+pub fn judge(
+    memory: Candidate,
+    wording: Wording,
+    nearness: Nearness,
+    library: Library,
+    asks_in_cjk: bool,
+) -> Match {
+    let meaning = (!nearness.is_empty()).then(|| {
+        let sum: f32 = nearness.iter().map(|(_, similarity)| (similarity / SOFTNESS).exp()).sum();
+        SOFTNESS * sum.ln() - chance(nearness.len())
+    });
+    let floor = FLOOR + FLOOR_RISE * (library.bytes as f32 / SMALL_LIBRARY_BYTES).ln().max(0.0);
+    let has_every_word = wording.coverage == 1.0;
+    let has_the_words = has_every_word || (wording.together >= ENOUGH_TOGETHER && wording.coverage > 0.0);
+    let has_lines_embedded = nearness.iter().any(|(span, _)| span.first != CARD);
+    let answers = has_the_words
+        || meaning.is_some_and(|meaning| meaning + WORDS_CREDIT * wording.together >= floor)
+        || (!has_lines_embedded && wording.coverage >= ENOUGH_COVERAGE);
+    // Until it is embedded, a memory that has the words must not rank below those that only resemble them.
+    let meaning = meaning.unwrap_or(FLOOR * wording.together);
+    Match { memory, score: score(&memory, wording, meaning, asks_in_cjk), answers, has_every_word, nearness }
+}
+
+fn chance(passages: usize) -> f32 {
+    SOFTNESS * CHANCE_SHARE * (passages.max(1) as f32).ln()
+}
+
+fn score(memory: &Candidate, wording: Wording, meaning: f32, asks_in_cjk: bool) -> f32 {
+    let cjk_share = memory.cjk_bytes as f32 / memory.bytes.max(1) as f32;
+    let foreign_share = if asks_in_cjk { 1.0 - cjk_share } else { cjk_share };
+    let translated = TRANSLATED_WEIGHT * foreign_share * (meaning - TRANSLATED_FROM);
+    (wording.overall + TOGETHER_WEIGHT * wording.together).max(translated) + MEANING_WEIGHT * meaning
+}

@@ -1,0 +1,41 @@
+//! What of a memory goes to another person.
+
+use crate::digest::{Digest, Origin};
+use crate::memory::{Line, Memory, Original, owner_label};
+use crate::record::{Kind, Record};
+use crate::time::Millis;
+
+/// How much of a memory is shared.
+pub enum Extent {
+    Whole,
+    /// Some lines, and the named people who took part in those.
+    Part {
+        people: Vec<String>,
+    },
+}
+
+/// The record that gives `lines` of the user's `memory` to someone who knows the user as `name`.
+pub fn record(memory: Memory, lines: Vec<Line>, extent: Extent, name: &str, now: Millis) -> Record {
+    let owner = owner_label(Some(name));
+    let (started, people, digest) = match extent {
+        // Nothing of the other lines may show: not in the title, the summary, the people or the time.
+        Extent::Part { people } => (lines.iter().map(|line| line.start).min().unwrap_or(now), people, None),
+        Extent::Whole => (memory.started, memory.people, memory.digest),
+    };
+    // A summary that Earmark made says "Me", which the reader would take for themselves.
+    let (title, summary) = digest.map(|digest| (digest.title, digest.summary)).unzip();
+    let summary = summary.filter(|summary| summary.origin == Origin::Import);
+    let Digest { title, summary } = Digest::completed(title, summary, &lines, &owner);
+    Record {
+        kind: Kind::Share,
+        copy_of: Some(Original { id: memory.id.clone(), shared_at: now }),
+        id: Some(memory.id),
+        shared_by: Some(name.to_owned()),
+        started,
+        title: Some(title),
+        summary: Some(summary),
+        people,
+        lines,
+        ..Record::default()
+    }
+}
