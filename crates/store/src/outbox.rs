@@ -1,0 +1,73 @@
+//! A bridge's own queue: audio stays here until the daemon has acknowledged it.
+
+use std::path::Path;
+
+use earmark_core::audio::{duration_of, from_pcm16, to_pcm16};
+use earmark_core::time::Millis;
+use earmark_core::timeline::Packet;
+use rusqlite::params;
+
+use crate::Result;
+use crate::database::{Database, SMALL_PAGES, Sql};
+
+/// Append only: a released migration never changes.
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/outbox/1.sql")];
+
+pub struct Outbox(Database);
+
+impl Outbox {
+    pub fn open(path: &Path) -> Result<Self> {
+        Database::open(path, MIGRATIONS, SMALL_PAGES).map(Self)
+    }
+
+    pub fn add(&self, stream: &str, packet: &Packet) -> Result<()> {
+        let first = packet.first_sample.cast_signed();
+        let values = params![
+            stream,
+            first,
+            first + packet.samples.len() as i64,
+            packet.captured,
+            to_pcm16(&packet.samples)
+        ];
+        self.0.write(|sql| {
+            sql.run("INSERT OR REPLACE INTO packets VALUES (NULL, ?, ?, ?, ?, ?)", values).map(drop)
+        })
+    }
+
+    pub fn oldest_stream(&self) -> Result<Option<String>> {
+        self.0.read(|sql| sql.first("SELECT stream FROM packets ORDER BY id LIMIT 1", [], |row| row.get(0)))
+    }
+
+    /// The first `limit` packets of `stream`.
+    pub fn packets(&self, stream: &str, limit: u32) -> Result<Vec<Packet>> {
+        let query =
+            "SELECT first_sample, captured, pcm FROM packets WHERE stream = ? ORDER BY first_sample LIMIT ?";
+        self.0.read(|sql| {
+            sql.all(query, params![stream, limit], |row| {
+                let samples = from_pcm16(row.get_ref(2)?.as_blob()?);
+                Ok(Packet {
+                    first_sample: row.get::<_, i64>(0)?.cast_unsigned(),
+                    captured: row.get(1)?,
+                    samples,
+                })
+            })
+        })
+    }
+
+    /// Deletes what lies before `next_sample`.
+    pub fn acknowledge(&self, stream: &str, next_sample: u64) -> Result<()> {
+        let delete = "DELETE FROM packets WHERE stream = ?1 AND first_sample < ?2 AND end_sample <= ?2";
+        self.0.write(|sql| sql.run(delete, params![stream, next_sample.cast_signed()]).map(drop))
+    }
+
+    /// How much audio waits.
+    pub fn backlog(&self) -> Result<Millis> {
+        let query = "SELECT coalesce(sum(end_sample - first_sample), 0) FROM packets";
+        self.0.read(|sql| sql.value(query, []).map(|samples: i64| duration_of(samples.cast_unsigned())))
+    }
+
+    /// Empties the log, which holds copies of what was sent.
+    pub fn tidy(&self) -> Result<()> {
+        self.0.clear_log().map(drop)
+    }
+}

@@ -1,0 +1,100 @@
+//! The meanings of passages.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use earmark_core::meaning::{Meaning, Sketch, nearest_sketch};
+use earmark_core::memory::{Memory, MemoryKey};
+use earmark_core::search::passages::Span;
+use rusqlite::types::FromSqlError;
+use rusqlite::{Row, params};
+
+use crate::database::Sql;
+use crate::{Reader, Result, Writer};
+
+fn span_from(row: &Row) -> rusqlite::Result<Span> {
+    Ok(Span { first: row.get(0)?, last: row.get(1)?, part: row.get(2)? })
+}
+
+impl Reader<'_> {
+    /// The memory that changed last among those whose passages are out of date.
+    pub fn next_to_embed(&self) -> Result<Option<Memory>> {
+        Ok(self.memories_where("embedded < revision ORDER BY revision DESC LIMIT 1", [])?.pop())
+    }
+
+    /// How many memories have passages that are out of date, and a revision in `revisions`.
+    pub fn count_to_embed(&self, revisions: RangeInclusive<i64>) -> Result<u32> {
+        let sql = "SELECT count(*) FROM memories WHERE embedded < revision AND revision BETWEEN ? AND ?";
+        self.0.value(sql, revisions.into_inner())
+    }
+
+    /// The revision of the last change to any memory.
+    pub fn revision(&self) -> Result<i64> {
+        self.0.value("SELECT revision FROM revision_counter", [])
+    }
+
+    /// What `read` makes of each of a memory's passages, in order.
+    pub fn passages<T>(&self, memory: MemoryKey, read: impl Fn(Span, Meaning) -> T) -> Result<Vec<T>> {
+        let sql = "SELECT first_line, last_line, part, meaning FROM passages WHERE memory = ?";
+        self.0.all(sql, [memory], |row| {
+            let bytes = row.get_ref(3)?.as_blob()?.try_into().map_err(|_| FromSqlError::InvalidType)?;
+            Ok(read(span_from(row)?, Meaning::from_bytes(bytes)))
+        })
+    }
+
+    /// For each memory in `keys` that has sketches: about how similar its nearest is to `wanted`, and their number.
+    pub fn nearest_sketches(
+        &self,
+        keys: RangeInclusive<MemoryKey>,
+        wanted: &Sketch,
+    ) -> Result<HashMap<MemoryKey, (f32, usize)>> {
+        let nearest = self.0.all(
+            "SELECT memory, signs FROM sketches WHERE memory BETWEEN ? AND ?",
+            keys.into_inner(),
+            |row| {
+                let (sketches, _) = row.get_ref(1)?.as_blob()?.as_chunks();
+                Ok((row.get(0)?, (nearest_sketch(wanted, sketches), sketches.len())))
+            },
+        )?;
+        Ok(nearest.into_iter().collect())
+    }
+}
+
+impl Writer<'_> {
+    pub fn add_passage(&self, memory: MemoryKey, span: Span, meaning: &Meaning) -> Result<()> {
+        let values = params![memory, span.first, span.last, span.part, meaning.to_bytes()];
+        self.sql().run("INSERT OR REPLACE INTO passages VALUES (?, ?, ?, ?, ?)", values)?;
+        Ok(())
+    }
+
+    /// Notes that a memory has all of its passages, and deletes those that are `outdated`.
+    pub fn complete_passages(&self, memory: &Memory, outdated: &[Span]) -> Result<()> {
+        for span in outdated {
+            let sql =
+                "DELETE FROM passages WHERE memory = ? AND first_line = ? AND last_line = ? AND part = ?";
+            self.sql().run(sql, params![memory.key, span.first, span.last, span.part])?;
+        }
+        // An ongoing memory is always judged whole.
+        if memory.is_finished() {
+            self.sketch(memory.key)?;
+        }
+        self.sql().run("UPDATE memories SET embedded = revision WHERE key = ?", [memory.key])?;
+        Ok(())
+    }
+
+    fn sketch(&self, memory: MemoryKey) -> Result<()> {
+        let signs = self.passages(memory, |_, meaning| meaning.sketch())?;
+        self.sql()
+            .run("INSERT OR REPLACE INTO sketches VALUES (?, ?)", params![memory, signs.as_flattened()])?;
+        Ok(())
+    }
+
+    /// Deletes the passages that hold any of `lines`.
+    pub(crate) fn delete_passages(&self, memory: MemoryKey, lines: RangeInclusive<u32>) -> Result<()> {
+        let sql = "DELETE FROM passages WHERE memory = ? AND last_line >= ? AND first_line <= ?";
+        match self.sql().run(sql, params![memory, lines.start(), lines.end()])? {
+            0 => Ok(()),
+            _ => self.sketch(memory),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! How far each of the bridges' streams has come. It is saved with their audio, so the two always agree.
+
+use earmark_core::audio::{from_pcm16, to_pcm16};
+use earmark_core::time::Millis;
+use rusqlite::{Connection, Params, Row, params};
+
+use super::{Spool, Stream};
+use crate::Result;
+use crate::database::Sql;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    /// An utterance may be under way.
+    Flowing,
+    /// Nothing is under way, but more may come.
+    Idle,
+    /// The bridge has said that this is all.
+    Ended,
+}
+
+const FLOWS: [(Flow, &str); 3] = [(Flow::Flowing, "flowing"), (Flow::Idle, "idle"), (Flow::Ended, "ended")];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Bookmark {
+    pub stream: Stream,
+    /// What the bridge calls the stream.
+    pub name: String,
+    pub next_sample: u64,
+    /// When its last packet came.
+    pub arrived: Millis,
+    pub flow: Flow,
+}
+
+impl Bookmark {
+    /// The capture time up to which the stream is known.
+    pub fn heard_until(&self) -> Millis {
+        self.stream.time_of(self.next_sample)
+    }
+}
+
+fn bookmark_from(row: &Row) -> rusqlite::Result<Bookmark> {
+    let state = row.get_ref("state")?.as_str()?;
+    let (id, device, anchor) = (row.get("stream")?, row.get("device")?, row.get("anchor")?);
+    Ok(Bookmark {
+        stream: Stream { id, device, anchor, live: false, is_playback: false },
+        name: row.get("name")?,
+        next_sample: row.get::<_, i64>("next_sample")?.cast_unsigned(),
+        arrived: row.get("arrived")?,
+        flow: FLOWS.iter().find(|(_, name)| *name == state).map_or(Flow::Idle, |&(flow, _)| flow),
+    })
+}
+
+pub(super) fn save(sql: &Connection, bookmark: &Bookmark, tail: &[f32]) -> Result<()> {
+    let Bookmark { stream, name, next_sample, arrived, flow } = bookmark;
+    let state = FLOWS.iter().find(|(known, _)| known == flow).map(|(_, name)| name);
+    let values = params![
+        stream.id,
+        stream.device,
+        name,
+        stream.anchor,
+        next_sample.cast_signed(),
+        arrived,
+        state,
+        to_pcm16(tail)
+    ];
+    sql.run("INSERT OR REPLACE INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values).map(drop)
+}
+
+impl Spool {
+    fn bookmarks_where(&self, condition: &str, params: impl Params) -> Result<Vec<Bookmark>> {
+        self.0
+            .read(|sql| sql.all(&format!("SELECT * FROM bookmarks WHERE {condition}"), params, bookmark_from))
+    }
+
+    pub fn bookmark(&self, device: &str, name: &str) -> Result<Option<Bookmark>> {
+        Ok(self.bookmarks_where("device = ? AND name = ?", [device, name])?.pop())
+    }
+
+    pub fn flowing(&self) -> Result<Vec<Bookmark>> {
+        self.bookmarks_where("state = 'flowing'", [])
+    }
+
+    /// The streams whose last packet came at `since` or later.
+    pub fn arrived_since(&self, since: Millis) -> Result<Vec<Bookmark>> {
+        self.bookmarks_where("arrived >= ?", [since])
+    }
+
+    /// The last samples of a stream that are not yet in a closed clip.
+    pub fn unsettled_audio(&self, stream: i64) -> Result<Vec<f32>> {
+        let open = self.clips_where("stream = ? AND open", [stream])?.pop();
+        let spoken = open.map(|clip| self.audio(&clip)).transpose()?.unwrap_or_default();
+        let tail = self.0.read(|sql| {
+            sql.first("SELECT tail FROM bookmarks WHERE stream = ?", [stream], |row| row.get(0))
+        })?;
+        Ok([spoken, tail.map(|tail: Vec<u8>| from_pcm16(&tail)).unwrap_or_default()].concat())
+    }
+}

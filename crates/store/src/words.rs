@@ -1,0 +1,112 @@
+//! The index of words, and of those among them that may be names.
+
+use std::collections::BTreeSet;
+
+use earmark_core::memory::{Line, MAX_LINE_NUMBER, MemoryKey};
+use earmark_core::search::CARD;
+use earmark_core::text::{Name, index_terms, names_in};
+use rusqlite::params;
+
+use crate::database::Sql;
+use crate::{Reader, Result, Writer};
+
+const ROWS_PER_MEMORY: i64 = MAX_LINE_NUMBER as i64 + 1;
+
+fn rowid(memory: MemoryKey, number: u32) -> i64 {
+    memory * ROWS_PER_MEMORY + i64::from(number)
+}
+
+impl Reader<'_> {
+    /// The memory and line number of everything that holds `term`, in that order.
+    pub fn occurrences(&self, term: &str) -> Result<Vec<(MemoryKey, u32)>> {
+        self.0.all("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid", [phrase(term)], |row| {
+            let rowid: i64 = row.get(0)?;
+            Ok((rowid / ROWS_PER_MEMORY, (rowid % ROWS_PER_MEMORY) as u32))
+        })
+    }
+
+    /// How many lines hold `term`. It is much quicker than reading them.
+    pub fn count_occurrences(&self, term: &str) -> Result<u64> {
+        let count = self.0.first("SELECT doc FROM word_counts WHERE term = ?", [term], |row| row.get(0))?;
+        Ok(count.map_or(0, i64::cast_unsigned))
+    }
+
+    /// The terms that may be `name` in another spelling.
+    pub fn spellings_of(&self, name: &Name) -> Result<Vec<String>> {
+        let sql = "SELECT sound, term FROM names WHERE sound BETWEEN ?1 AND ?1 || 'ZZ'";
+        let near = self
+            .0
+            .all(sql, [name.sound_prefix()], |row| Ok(Name { sound: row.get(0)?, term: row.get(1)? }))?;
+        Ok(near.into_iter().filter(|other| name.is_like(other)).map(|other| other.term).collect())
+    }
+
+    fn card_text(&self, key: MemoryKey) -> Result<String> {
+        let Some(memory) = self.memory(key)? else { return Ok(String::new()) };
+        let captions = memory.digest.into_iter().flat_map(|digest| [digest.title.text, digest.summary.text]);
+        Ok(captions.chain(memory.shared_by).chain(memory.people).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// A term holds only letters and digits. The quotes keep one such as `NOT` from being syntax.
+fn phrase(term: &str) -> String {
+    format!("\"{}\"", term.replace('"', ""))
+}
+
+impl Writer<'_> {
+    fn index<'a>(
+        &self,
+        memory: MemoryKey,
+        texts: impl Iterator<Item = (u32, &'a str)> + Clone,
+    ) -> Result<()> {
+        for (number, text) in texts.clone() {
+            let sql = "INSERT INTO words (rowid, terms) VALUES (?, ?)";
+            self.sql().run(sql, params![rowid(memory, number), index_terms(text).join(" ")])?;
+        }
+        for Name { sound, term } in texts.flat_map(|(_, text)| names_in(text)).collect::<BTreeSet<_>>() {
+            self.sql().run("INSERT OR IGNORE INTO names VALUES (?, ?)", [sound, term])?;
+        }
+        Ok(())
+    }
+
+    fn unindex<'a>(
+        &self,
+        memory: MemoryKey,
+        texts: impl Iterator<Item = (u32, &'a str)> + Clone,
+    ) -> Result<()> {
+        for (number, _) in texts.clone() {
+            self.sql().run("DELETE FROM words WHERE rowid = ?", [rowid(memory, number)])?;
+        }
+        // A name may have been noted from another line, in which it had a capital.
+        let terms: BTreeSet<String> = texts.flat_map(|(_, text)| index_terms(text)).collect();
+        for Name { sound, term } in terms.iter().filter_map(|term| Name::of(term)) {
+            let is_noted = "SELECT EXISTS (SELECT 1 FROM names WHERE sound = ? AND term = ?)";
+            let is_said = "SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)";
+            if self.sql().value(is_noted, [&sound, &term])?
+                && !self.sql().value::<bool>(is_said, [phrase(&term)])?
+            {
+                self.sql().run("DELETE FROM names WHERE sound = ? AND term = ?", [sound, term])?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn index_lines(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
+        self.index(memory, lines.iter().map(|line| (line.number, line.text.as_str())))
+    }
+
+    pub(crate) fn unindex_lines(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
+        self.unindex(memory, lines.iter().map(|line| (line.number, line.text.as_str())))
+    }
+
+    pub(crate) fn unindex_card(&self, key: MemoryKey) -> Result<()> {
+        self.unindex(key, [(CARD, self.card_text(key)?.as_str())].into_iter())
+    }
+
+    /// Runs a `change` of a memory's title, summary or people, and keeps the index in step.
+    pub(crate) fn change_card(&self, key: MemoryKey, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.unindex_card(key)?;
+        change()?;
+        self.index(key, [(CARD, self.card_text(key)?.as_str())].into_iter())?;
+        self.note_change(key)
+    }
+}
