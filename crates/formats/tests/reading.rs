@@ -1,0 +1,104 @@
+//! Each format, on files made to its makers' description.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use std::io::{Cursor, Write};
+
+use earmark_core::memory::ME;
+use earmark_core::record::Record;
+use earmark_formats::{Placement, Setting};
+use jiff::tz::TimeZone;
+
+const SRT: &str = include_str!("files/talk.srt");
+const VTT: &str = include_str!("files/talk.vtt");
+const OMI: &str = include_str!("files/omi.json");
+const LIMITLESS: &str = include_str!("files/limitless.json");
+const LIFELOG: &str = include_str!("files/lifelog.md");
+
+fn read(file: &[u8]) -> Result<Vec<Record>, String> {
+    let setting = Setting { zone: &TimeZone::UTC, gap: 180_000, placement: Some(Placement::Starts(0)) };
+    let entries = earmark_formats::read(Cursor::new(file), &setting)
+        .and_then(|reading| reading.entries.map(|entry| Ok(entry?.record)).collect());
+    entries.map_err(|error| error.to_string())
+}
+
+/// Each memory's lines, as their start in it, their mark and their text.
+fn rows(file: &[u8]) -> Vec<Vec<String>> {
+    let rows = |record: &Record| {
+        let lines = record.lines.iter();
+        lines
+            .map(|line| {
+                format!("{} {} {}", line.start - record.started, line.label(ME).unwrap_or("?"), line.text)
+            })
+            .collect()
+    };
+    read(file).unwrap().iter().map(rows).collect()
+}
+
+fn zipped(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn subtitles_lose_their_styling_stay_unmarked_and_part_at_a_gap() {
+    let expected = [vec!["0 ? Shall we take the ferry at noon?", "3000 ? 好，周五见。"], vec!["0 ? 42"]];
+    assert_eq!(rows(SRT.as_bytes()), expected);
+    assert_eq!(rows(VTT.as_bytes()), expected);
+}
+
+#[test]
+fn omi_marks_only_what_it_confirmed_and_skips_what_was_discarded() {
+    assert_eq!(
+        rows(OMI.as_bytes()),
+        [vec!["500 Me I will book it.", "3000 ? 好的。"], vec!["0 ? Only guessed."]]
+    );
+    let first = &read(OMI.as_bytes()).unwrap()[0];
+    assert_eq!((first.title.as_ref().unwrap().text.as_str(), first.started), ("Ferry", 1_759_906_800_000));
+}
+
+#[test]
+fn limitless_marks_the_user_in_its_api_and_nobody_in_its_zip() {
+    assert_eq!(rows(LIMITLESS.as_bytes()), [["1000 Me I will book it.", "4000 ? Thanks."]]);
+    let export = zipped(&[
+        ("export/lifelogs/2025-10-08_07h00m25s_Ferry.md", LIFELOG),
+        ("__MACOSX/export/lifelogs/x.md", "\0"),
+        ("export/lifelogs/._Ferry.md", "\0"),
+    ]);
+    assert_eq!(rows(&export), [["0 ? I will book it.", "5000 ? 好的。"]]);
+    assert_eq!(
+        read(&zipped(&[("notes.txt", "x")])).unwrap_err(),
+        "it is a ZIP file, but holds no lifelogs of Limitless"
+    );
+}
+
+#[test]
+fn every_format_reads_the_same_however_it_was_saved() {
+    for text in [SRT, VTT, OMI, LIMITLESS, LIFELOG] {
+        let windows = format!("\u{feff}\r\n{}\r\n\r\n", text.replace('\n', "\r\n"));
+        let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let doubled = text.replace('\n', "\n\n");
+        for saved in [windows.as_bytes(), &little, &big, doubled.as_bytes(), text.trim_end().as_bytes()] {
+            assert_eq!(read(saved), read(text.as_bytes()));
+        }
+    }
+}
+
+#[test]
+fn what_is_broken_is_named_by_its_line() {
+    for (file, message) in [
+        (SRT.replace("00:00:04,000 -->", "00:00:4x,000 -->"), "line 7: expected a timing like"),
+        (VTT.replace("00:03.000", "00:00.500"), "line 6: the cue ends before it starts"),
+        (OMI.replace("\"start\": 3", "\"start\": \"soon\""), "line 8"),
+        (LIMITLESS.replace("2025-10-08T07:00:00Z", "autumn"), "line 2"),
+        (LIFELOG.replace("startMs=1759906830000", "startMs=later"), "line 6: expected a row like"),
+        ("Dear diary".to_owned(), "line 1: it is text, but not"),
+    ] {
+        let error = read(file.as_bytes()).unwrap_err();
+        assert!(error.contains(message), "{error:?} lacks {message:?}");
+    }
+}
