@@ -1,0 +1,64 @@
+//! The summary endpoint's client, against a stand-in on loopback.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::time::Duration;
+
+use earmark_core::ports::LanguageModel;
+use earmark_models::Endpoint;
+
+const COMPLETION: &str = r#"{"choices": [{"message": {"content": "done"}}]}"#;
+/// In a reply's place: the server takes the request and says nothing.
+const STALL: (&str, &str) = ("", "");
+
+/// What a call gives when the server has these statuses and bodies in store, and the requests that it got.
+fn exchange(replies: &[(&str, &str)]) -> (Result<String, String>, Vec<String>) {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", server.local_addr().unwrap());
+    let patience = Duration::from_millis(if replies == [STALL] { 200 } else { 30_000 });
+    let endpoint = Endpoint::new(&address, "small".to_owned(), Some("key".to_owned()), patience).unwrap();
+    let answer = move |&(status, body): &(&str, &str)| {
+        let mut client = BufReader::new(server.accept().unwrap().0);
+        let head: Vec<String> =
+            (&mut client).lines().map(Result::unwrap).take_while(|row| !row.is_empty()).collect();
+        let length =
+            head.iter().find_map(|row| row.strip_prefix("content-length: ")).unwrap().parse().unwrap();
+        let request = head.join("\n") + &std::io::read_to_string((&mut client).take(length)).unwrap();
+        if (status, body) != STALL {
+            let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}", body.len());
+            write!(client.get_mut(), "{head}\r\n\r\n{body}").unwrap();
+        }
+        client.read_to_end(&mut Vec::new()).ok();
+        request
+    };
+    std::thread::scope(|scope| {
+        let requests = scope.spawn(|| replies.iter().map(answer).collect());
+        (endpoint.reply("Sum up.", "private words").map_err(|fault| fault.0), requests.join().unwrap())
+    })
+}
+
+#[test]
+fn a_server_that_takes_no_schema_is_asked_again_without_one() {
+    let (reply, requests) = exchange(&[("400 Bad Request", ""), ("200 OK", COMPLETION)]);
+    assert_eq!(reply.unwrap(), "done");
+    assert!(requests[0].starts_with("POST /v1/chat/completions") && requests[0].contains("Bearer key"));
+    assert_eq!(
+        requests.iter().map(|request| request.contains("json_schema")).collect::<Vec<_>>(),
+        [true, false]
+    );
+}
+
+#[test]
+fn each_fault_is_named_without_the_servers_own_words() {
+    for (reply, cause) in [
+        (("401 Unauthorized", ""), "check summary_key"),
+        (("500 Oops", "could not parse: private words"), "HTTP status 500"),
+        (("307 Elsewhere\r\nlocation: /other", ""), "HTTP status 307"),
+        (("200 OK", "<html>private words"), "not a chat completion"),
+        (STALL, "timeout"),
+    ] {
+        let fault = exchange(&[reply]).0.unwrap_err();
+        assert!(fault.contains(cause) && !fault.contains("private"), "{fault}");
+    }
+}
