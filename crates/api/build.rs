@@ -1,0 +1,15 @@
+//! Generates the gRPC code from `proto/`. protox parses it, so nobody needs `protoc`.
+
+use std::path::PathBuf;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=../../proto");
+    let mut compiler = protox::Compiler::new(["../../proto"])?;
+    compiler.include_source_info(true).open_file("earmark/v1/earmark.proto")?;
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    tonic_prost_build::configure()
+        .type_attribute(".", "#[derive(serde::Serialize)]")
+        .compile_fds(compiler.file_descriptor_set())?;
+    Ok(())
+}

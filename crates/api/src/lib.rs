@@ -1,0 +1,46 @@
+//! The types and the client generated from `proto/`, and the way to reach a daemon.
+
+use std::error::Error as _;
+use std::path::{Path, PathBuf};
+
+use tonic::transport::{Channel, Endpoint};
+
+tonic::include_proto!("earmark.v1");
+
+/// The service's description, for reflection.
+pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+pub type Client = earmark_client::EarmarkClient<Channel>;
+pub type IngestClient = ingest_client::IngestClient<Channel>;
+
+/// Nothing answers on the socket.
+#[derive(Debug, thiserror::Error)]
+#[error("no Earmark daemon answers at {} ({cause}); start one with `earmark run`", socket.display())]
+pub struct NoDaemon {
+    socket: PathBuf,
+    cause: String,
+}
+
+/// Connects to the daemon that listens on `socket`.
+pub async fn connect(socket: &Path) -> Result<Client, NoDaemon> {
+    channel(socket).await.map(Client::new)
+}
+
+/// The same, for any of its services.
+pub async fn channel(socket: &Path) -> Result<Channel, NoDaemon> {
+    let connected = async { Endpoint::try_from(format!("unix:{}", socket.display()))?.connect().await };
+    connected.await.map_err(|error| NoDaemon { socket: socket.to_owned(), cause: root_cause(&error) })
+}
+
+/// A transport error's own words say only that it is one.
+pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&cause| cause.source()).last().unwrap_or(error).to_string()
+}
+
+/// A failed call in words for the user: the daemon's own, unless it went away before it could say any.
+pub fn explain(status: &tonic::Status) -> String {
+    match status.source() {
+        None => status.message().to_owned(),
+        Some(_) => "the daemon stopped before it answered; start it again with `earmark run`".to_owned(),
+    }
+}

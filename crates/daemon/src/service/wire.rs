@@ -1,0 +1,58 @@
+//! The core's types as gRPC messages.
+
+use earmark_core::memory::{Line, MarkOrigin, Memory, Pending, Speaker};
+use earmark_core::time::rfc3339;
+use jiff::tz::TimeZone;
+
+pub(crate) fn memory(memory: &Memory, zone: &TimeZone) -> earmark_api::Memory {
+    earmark_api::Memory {
+        id: memory.id.clone(),
+        status: memory.shown_status().to_owned(),
+        title: memory.shown_title(),
+        summary: memory.summary().map(str::to_owned),
+        started_at: rfc3339(memory.started, zone),
+        ended_at: rfc3339(memory.ended, zone),
+        participants: memory.participants(),
+        speakers_none: !memory.has_user_line(),
+        shared_by: memory.shared_by.as_ref().map(|_| memory.owner_label()),
+        total: memory.total,
+    }
+}
+
+pub(crate) fn memories(memories: &[Memory], zone: &TimeZone) -> Vec<earmark_api::Memory> {
+    memories.iter().map(|each| memory(each, zone)).collect()
+}
+
+pub(crate) fn lines<'a>(
+    lines: impl IntoIterator<Item = &'a Line>,
+    memory: &Memory,
+    zone: &TimeZone,
+) -> Vec<earmark_api::Line> {
+    let speaker = |speaker| match speaker {
+        Speaker::Me if memory.shared_by.is_some() => "sharer",
+        Speaker::Me => "me",
+        Speaker::Others => "others",
+    };
+    let origin = |origin| match origin {
+        MarkOrigin::Voice => "voice",
+        MarkOrigin::User => "user",
+        MarkOrigin::Import => "import",
+    };
+    let convert = |line: &Line| earmark_api::Line {
+        n: line.number,
+        started_at: rfc3339(line.start, zone),
+        ended_at: rfc3339(line.end, zone),
+        speaker: line.speaker().map(speaker).map(str::to_owned),
+        mark_origin: line.mark.map(|mark| origin(mark.origin).to_owned()),
+        text: line.text.clone(),
+    };
+    lines.into_iter().map(convert).collect()
+}
+
+pub(crate) fn pending(words: &Pending, zone: &TimeZone) -> earmark_api::Pending {
+    earmark_api::Pending {
+        started_at: rfc3339(words.start, zone),
+        ended_at: rfc3339(words.end, zone),
+        text: words.text.clone(),
+    }
+}

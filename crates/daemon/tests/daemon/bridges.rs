@@ -1,0 +1,153 @@
+//! Audio from bridges: repeats, gaps, reconnects and late uploads.
+
+use earmark_api::SendRequest;
+use earmark_api::send_request::Audio;
+use earmark_core::time::{HOUR, MINUTE, SECOND};
+use proptest::prelude::*;
+use tonic::Code;
+
+use crate::harness::*;
+use crate::script::*;
+use crate::wearable::*;
+
+fn timed_rows(earmark: &Earmark) -> Vec<(String, String, String)> {
+    let [memory] = &earmark.memories()[..] else { panic!("expected one memory") };
+    let lines = earmark.fetch(page_of(&memory.id)).unwrap().lines;
+    lines.into_iter().map(|line| (line.started_at, line.ended_at, line.text)).collect()
+}
+
+#[test]
+fn any_cuts_repeats_and_restarts_give_the_lines_of_an_unbroken_stream() {
+    let unbroken = Earmark::with(NO_MICROPHONE);
+    let all = ended(packets("s", unbroken.now() - 20 * SECOND, &talk(&["one", "two", "three", "four"])));
+    unbroken.send(&all).unwrap();
+    unbroken.settle();
+    let expected = timed_rows(&unbroken);
+    assert_eq!(expected.len(), 4);
+
+    let connections = prop::collection::vec((0..5_usize, 1..12_usize, prop::bool::weighted(0.3)), 1..7);
+    let outcome = seeded(12).run(&connections, |connections| {
+        let (mut earmark, mut sent) = (Earmark::with(NO_MICROPHONE), 0_usize);
+        for (again, more, restarts) in connections.into_iter().chain([(0, all.len(), false)]) {
+            let end = (sent + more).min(all.len());
+            let acknowledged = earmark.send(&all[sent.saturating_sub(again).min(end - 1)..end]).unwrap();
+            if restarts {
+                earmark = earmark.restart(NO_MICROPHONE);
+            }
+            let hello = SendRequest { audio: None, ..all[0].clone() };
+            prop_assert_eq!([acknowledged, earmark.send(&[hello]).unwrap()], [end as u64 * 8000; 2]);
+            sent = end;
+        }
+        earmark.settle();
+        prop_assert_eq!(&timed_rows(&earmark), &expected);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn a_gap_stays_a_gap_whether_the_samples_or_the_clock_show_it() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let mut all = packets("s", earmark.now(), &talk(&["one", "lost", "three", "later"]));
+    all[30..].iter_mut().for_each(|packet| packet.captured_at_ms += MINUTE);
+    all.drain(10..20);
+    earmark.send(&all).unwrap();
+    earmark.settle();
+    let rows: Vec<_> =
+        timed_rows(&earmark).iter().map(|(start, _, text)| format!("{} {text}", &start[14..19])).collect();
+    assert_eq!(rows, ["00:00 one", "00:10 three", "01:15 later"]);
+}
+
+#[test]
+fn a_reconnect_does_not_split_a_conversation_that_went_on_meanwhile() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let audio = [talk(&["before"]), quiet(170_000), talk(&["while away"])].concat();
+    let all = packets("s", earmark.now(), &audio);
+    earmark.sleep(160 * SECOND);
+    earmark.send(&all[..320]).unwrap();
+    earmark.sleep(MINUTE);
+    let earmark = earmark.restart(NO_MICROPHONE);
+    earmark.send(&all[320..]).unwrap();
+    earmark.settle();
+    assert_eq!(earmark.all_rows(), [["?: before", "?: while away"]]);
+
+    earmark.sleep(4 * MINUTE);
+    earmark.finished(1);
+}
+
+#[test]
+fn a_late_upload_becomes_finished_memories_at_their_times_and_live_speech_goes_first() {
+    let earmark = Earmark::new();
+    earmark.scribe.hold(true);
+    let audio = [talk(&["morning"; 12]), quiet(200_000), talk(&["noon"])].concat();
+    earmark.send(&ended(packets("old", earmark.now() - 5 * HOUR, &audio))).unwrap();
+    earmark.utter(ME, "now");
+    let mut news = Vec::new();
+    earmark.scribe.hold(false);
+    eventually(|| {
+        news.extend(earmark.context().ongoing.into_iter().map(|ongoing| ongoing.memory.unwrap().started_at));
+        (earmark.status().finished_memories == 2).then_some(())
+    });
+    assert!(news.iter().all(|started| started.contains("T14:")), "the past is never shown as ongoing");
+    assert!(earmark.scribe.heard.lock().iter().position(|text| text == "now").unwrap() <= 4);
+    let cards: Vec<_> =
+        earmark.memories().iter().map(|card| (card.started_at[11..16].to_owned(), card.total)).collect();
+    assert_eq!(cards, [("14:00".to_owned(), 1), ("09:04".to_owned(), 1), ("09:00".to_owned(), 12)]);
+}
+
+#[test]
+fn each_device_has_its_own_ongoing_memory_and_end_ends_them_all() {
+    let earmark = Earmark::new();
+    earmark.say(ME, "at the laptop");
+    earmark.relay("s", &["in the kitchen"]);
+    let ongoing: Vec<_> = earmark.context().ongoing.iter().map(|each| each.lines[0].text.clone()).collect();
+    assert_eq!(
+        (ongoing, earmark.status().bridges),
+        (vec!["at the laptop".into(), "in the kitchen".into()], vec!["pendant".into()])
+    );
+    assert_eq!(earmark.end().finished.len(), 2);
+    earmark.relay("next", &["afterwards"]);
+    assert_eq!(earmark.memories().len(), 3);
+}
+
+#[test]
+fn the_words_of_a_bridge_that_dies_in_mid_sentence_still_become_a_line() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.send(&packets("s", earmark.now(), &speech(KIM, "cut off", 2000))).unwrap();
+    assert_eq!(earmark.context().capture, "recording");
+    earmark.sleep(31 * SECOND);
+    eventually(|| (earmark.all_rows() == [["?: cut off"]]).then_some(()));
+}
+
+#[test]
+fn a_bad_packet_is_refused_with_its_cause_and_the_stream_goes_on() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let all = packets("s", earmark.now(), &talk(&["intact"]));
+    earmark.send(&all[..3]).unwrap();
+    let with = |audio| SendRequest { audio: Some(audio), ..all[3].clone() };
+    for (packet, code, message) in [
+        (with(Audio::Pcm16(vec![0; 3])), Code::InvalidArgument, "odd number of bytes"),
+        (with(Audio::Opus(vec![0xff; 3])), Code::InvalidArgument, "not an Opus packet"),
+        (with(Audio::Pcm16(vec![0; 2 << 20])), Code::ResourceExhausted, "1048576"),
+        (
+            SendRequest { captured_at_ms: 1_772_690_400, ..all[3].clone() },
+            Code::InvalidArgument,
+            "give epoch milliseconds",
+        ),
+        (
+            SendRequest { first_sample: u64::MAX, ..all[3].clone() },
+            Code::InvalidArgument,
+            "count a stream's samples from 0",
+        ),
+        (
+            SendRequest { device: "../x y".into(), ..all[3].clone() },
+            Code::InvalidArgument,
+            "device is \"../x y\"",
+        ),
+    ] {
+        assert_refused(earmark.send(&[packet]), code, message);
+    }
+    earmark.send(&all[3..]).unwrap();
+    earmark.settle();
+    assert_eq!(earmark.all_rows(), [["?: intact"]]);
+}

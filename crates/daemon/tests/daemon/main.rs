@@ -1,0 +1,25 @@
+//! The daemon through its socket, with scripted models, a scripted microphone and a clock that the test moves.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod access;
+mod bridges;
+mod context;
+mod digests;
+mod exporting;
+mod forgetting;
+mod harness;
+mod importing;
+mod listing;
+mod live;
+mod markup;
+mod meaning;
+mod mishaps;
+mod paging;
+mod pausing;
+mod records;
+mod script;
+mod searching;
+mod sharing;
+mod speakers;
+mod wearable;
+mod world;

@@ -1,0 +1,109 @@
+//! A laptop's life: clocks that jump, disks that fill, files that break.
+
+use earmark_api::BackupRequest;
+use earmark_core::time::{HOUR, MINUTE, SECOND};
+use earmark_daemon::{Role, restore};
+use jiff::tz::TimeZone;
+use tonic::Code;
+
+use crate::harness::*;
+use crate::script::*;
+use crate::wearable::*;
+
+#[test]
+fn a_clock_that_is_set_back_ends_the_memory_and_a_new_zone_shows_at_once() {
+    let earmark = Earmark::new();
+    earmark.say(ME, "by the wrong clock");
+    earmark.sleep(-HOUR);
+    earmark.say(ME, "by the right one");
+    earmark.finished(1);
+    *earmark.world.zone.lock() = TimeZone::get("Europe/Berlin").unwrap();
+    let context = earmark.context();
+    assert_eq!(context.timezone, "Europe/Berlin");
+    assert!(context.text.contains("[06:00:05] by the right one"), "{}", context.text);
+}
+
+#[test]
+fn a_sound_cards_drift_is_taken_out_between_utterances() {
+    let earmark = Earmark::new();
+    earmark.sleep(2 * SECOND);
+    earmark.say(ME, "on time");
+    assert_eq!(&earmark.memories()[0].started_at[11..19], "14:00:02");
+}
+
+#[test]
+fn a_capture_that_stays_lost_is_announced_once() {
+    let mut earmark = Earmark::new();
+    earmark.unplug();
+    let told = eventually(|| {
+        earmark.sleep(SECOND);
+        Some(earmark.world.notifications.lock().clone()).filter(|told| !told.is_empty())
+    });
+    assert_eq!(told, ["Earmark is not listening: it was unplugged"]);
+}
+
+#[test]
+fn a_full_disk_stops_capture_and_says_so_while_queries_go_on() {
+    let earmark = Earmark::new();
+    earmark.say(ME, "stored before");
+    let earmark = earmark.restart(Setup { reserve_bytes: u64::MAX, ..SHANGHAI });
+    eventually(|| earmark.context().text.contains("not listening: the disk is full").then_some(()));
+    assert_refused(
+        earmark.send(&packets("s", earmark.now(), &talk(&["x"]))),
+        Code::ResourceExhausted,
+        "the disk is full",
+    );
+    assert_eq!(earmark.all_rows(), [["?: stored before"]]);
+}
+
+#[test]
+fn at_the_backlogs_cap_late_audio_is_refused_first_and_nothing_queued_is_dropped() {
+    let capped = Setup { backlog_cap: MINUTE, ..NO_MICROPHONE };
+    let earmark = Earmark::with(Setup { has_speech_model: false, ..capped });
+    let send = |stream, began, count| earmark.send(&packets(stream, began, &talk(&vec!["x"; count])));
+    send("a", earmark.now(), 8).unwrap();
+    assert_refused(send("old", earmark.now() - HOUR, 1), Code::ResourceExhausted, "half of its cap of 1 min");
+    send("b", earmark.now() + 40 * SECOND, 6).unwrap();
+    assert_refused(
+        send("c", earmark.now() + 70 * SECOND, 1),
+        Code::ResourceExhausted,
+        "reached its cap of 1 min",
+    );
+    assert!(earmark.status().problems.concat().contains("no audio is taken"));
+
+    let earmark = earmark.restart(capped);
+    earmark.settle();
+    assert_eq!(earmark.memories()[0].total, 14);
+}
+
+#[test]
+fn a_damaged_spool_is_set_aside_and_recording_goes_on() {
+    let earmark = Earmark::new().restart_after(SHANGHAI, |home| {
+        std::fs::write(home.path().join("spool.db"), [7; 9000]).unwrap();
+    });
+    earmark.say(ME, "still heard");
+    assert_eq!(earmark.all_rows(), [["?: still heard"]]);
+    assert!(earmark.status().problems.concat().contains("spool.damaged"));
+}
+
+#[test]
+fn a_backup_made_while_recording_restores_memories_and_voices() {
+    let earmark = Earmark::new();
+    earmark.enrol(ME, "");
+    earmark.say(ME, "in the backup");
+    earmark.hear(&speech(ME, "in mid-air", 2000));
+    let pieces = earmark.replies(async |client| client.backup(BackupRequest {}).await).unwrap();
+    let [backup, junk] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&backup, Vec::from_iter(pieces.into_iter().flat_map(|piece| piece.data))).unwrap();
+
+    let restored = Earmark::new().restart_after(SHANGHAI, |home| {
+        let lock = home.try_lock(Role::Command).unwrap().unwrap();
+        let refusal = |path, replace| restore(&lock, path, replace).unwrap_err().to_string();
+        assert!(refusal(backup.path(), false).contains("pass --replace"));
+        assert!(refusal(junk.path(), true).contains("not a backup of Earmark"));
+        restore(&lock, backup.path(), true).unwrap();
+    });
+    restored.sleep(10 * SECOND);
+    restored.say(ME, "after it");
+    assert_eq!(restored.all_rows(), [["me: in the backup", "me: after it"]]);
+}

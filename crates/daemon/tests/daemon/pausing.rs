@@ -1,0 +1,59 @@
+//! Pauses and quiet hours, as bridges meet them. The microphone's release is tested on a real sound server.
+
+use earmark_api::{PauseRequest, ResumeRequest};
+use earmark_core::time::{DAY, HOUR, MINUTE, SECOND};
+
+use crate::harness::*;
+use crate::wearable::*;
+
+fn pause(earmark: &Earmark, seconds: Option<u32>) {
+    earmark.call(async |client| client.pause(PauseRequest { seconds }).await).unwrap();
+}
+
+fn resume(earmark: &Earmark) -> bool {
+    earmark.call(async |client| client.resume(ResumeRequest {}).await).unwrap().was_paused
+}
+
+#[test]
+fn a_pause_ends_the_memory_outlasts_a_restart_and_says_so() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.relay("a", &["before"]);
+    pause(&earmark, None);
+    assert_eq!(earmark.status().finished_memories, 1);
+
+    let earmark = earmark.restart(NO_MICROPHONE);
+    earmark.relay("b", &["private"]);
+    assert!(earmark.context().text.contains("capture=\"paused\""));
+    assert_eq!([resume(&earmark), resume(&earmark)], [true, false]);
+    earmark.relay("c", &["after"]);
+    assert_eq!(earmark.all_rows(), [["?: before"], ["?: after"]]);
+}
+
+#[test]
+fn what_a_bridge_captured_during_a_pause_is_acknowledged_and_dropped_however_late() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let all =
+        ended(packets("s", earmark.now() - 5 * SECOND, &talk(&["before", "private", "secret", "after"])));
+    pause(&earmark, Some(10));
+    earmark.sleep(30 * DAY);
+    assert_eq!((earmark.status().capture.as_str(), earmark.send(&all).unwrap()), ("off", 20 * 16_000));
+    earmark.sleep(MINUTE);
+    earmark.finished(1);
+    assert_eq!(earmark.all_rows(), [["?: before", "?: after"]]);
+}
+
+#[test]
+fn quiet_hours_pause_across_midnight_unless_the_user_resumes_that_night() {
+    let earmark = Earmark::with(Setup { quiet_hours: "22:00-07:00", ..NO_MICROPHONE });
+    earmark.sleep(12 * HOUR);
+    assert_eq!(earmark.status().capture_detail, "paused until 2026-03-06 07:00");
+    earmark.relay("a", &["asleep"]);
+    assert!(resume(&earmark));
+    earmark.relay("b", &["awake"]);
+    earmark.sleep(DAY);
+    earmark.relay("c", &["asleep again"]);
+    assert_eq!(
+        (earmark.all_rows(), earmark.status().capture),
+        (vec![vec!["?: awake".to_owned()]], "paused".to_owned())
+    );
+}
