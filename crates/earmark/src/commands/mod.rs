@@ -1,0 +1,62 @@
+//! What each command does.
+
+mod backup;
+mod devices;
+mod enroll;
+mod export;
+mod import;
+mod memories;
+mod models;
+mod privacy;
+mod query;
+mod run;
+mod send;
+mod speakers;
+mod status;
+mod tokens;
+
+use anyhow::{Result, anyhow};
+
+pub use privacy::Forget;
+pub use send::SendOptions;
+pub use tokens::Tokens;
+
+use crate::cli::{Cli, Command, Models, Profiles};
+use crate::output::Output;
+use crate::settings;
+
+pub async fn execute(cli: Cli) -> Result<()> {
+    let home = settings::home(cli.home.as_deref())?;
+    let output = Output { json: cli.json };
+    match cli.command {
+        Command::Run(options) => run::run(home, options).await,
+        Command::Status => status::status(&home, output).await,
+        Command::Enroll(options) => enroll::enroll(home, options, output).await,
+        Command::Profiles { action: None | Some(Profiles::List) } => {
+            speakers::list_profiles(&home, output).await
+        }
+        Command::Profiles { action: Some(Profiles::Remove { name }) } => {
+            speakers::remove_profile(&home, &name, output).await
+        }
+        Command::Mark(options) => speakers::mark(&home, options, output).await,
+        Command::Import(options) => import::import(home, options, output).await,
+        Command::Export(options) => export::export(&home, options).await,
+        Command::Share(options) => export::share(&home, options, output).await,
+        Command::Retitle(options) => memories::retitle(&home, options, output).await,
+        Command::Context => query::context(&home, output).await,
+        Command::List(options) => query::list(&home, options, output).await,
+        Command::Search(options) => query::search(&home, options, output).await,
+        Command::Transcript(options) => query::transcript(&home, options, output).await,
+        Command::End => memories::end(&home, output).await,
+        Command::Pause { duration } => privacy::pause(&home, duration, output).await,
+        Command::Resume => privacy::resume(&home, output).await,
+        Command::Forget(options) => privacy::forget(&home, options, output).await,
+        Command::Backup { file } => backup::backup(&home, &file, output).await,
+        Command::Restore { file, replace } => backup::restore(&home, &file, replace, output).await,
+        Command::Devices => devices::devices(&home, output),
+        Command::Send(options) => send::send(&home, options, output).await,
+        Command::Tokens { action } => tokens::tokens(&home, action.unwrap_or(Tokens::List), output).await,
+        Command::Mcp => earmark_mcp::serve(home.socket()).await.map_err(|error| anyhow!(error)),
+        Command::Models(Models::Fetch { names }) => models::fetch(home, &names, output),
+    }
+}
