@@ -1,0 +1,1 @@
+"""Measures Earmark beside its peers. `scripts/bench` runs it."""

@@ -1,0 +1,50 @@
+import argparse
+import os
+from pathlib import Path
+
+from bench import corpus, files, kills, live, questions, scale, search, soak
+from bench.peers import ROOT, FasterWhisper, Peer, WhisperCpp
+
+PARTS = ("files", "live", "quiet", "soak", "search", "scale", "kills")
+WORK = ROOT / "target/bench"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures Earmark beside its peers.")
+    parser.add_argument("corpus", type=Path, help="a folder with recordings/ and search/")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--recordings", nargs="+", default=[""], metavar="PREFIX", help="only these")
+    parser.add_argument("--no-peers", action="store_true", help="measure Earmark alone")
+    parser.add_argument("--lines", nargs="+", type=int, default=[10**6, 10**7], help="for the scale part")
+    options = parser.parse_args()
+
+    recordings = [
+        each for each in corpus.load(options.corpus) if each.name.startswith(tuple(options.recordings))
+    ]
+    if not recordings:
+        parser.error(f"{options.corpus}/recordings has no such recording")
+    peers: list[Peer] = []
+    if not options.no_peers and {"files", "live"} & set(options.parts):
+        peers = [FasterWhisper(WORK), WhisperCpp(WORK, Path(os.environ["EARMARK_MODELS"]))]
+
+    if "files" in options.parts:
+        files.measure(recordings, peers)
+    conversations = [each for each in recordings if each.text and any(turn.me for turn in each.turns)]
+    if {"live", "scale"} & set(options.parts) and not conversations:
+        parser.error("live and scale need a recording with words, in which the enrolled person speaks")
+    if "live" in options.parts:
+        live.measure(conversations[0], peers)
+    if "quiet" in options.parts:
+        live.measure_quiet()
+    if "soak" in options.parts:
+        soak.measure(recordings)
+    collections = questions.load(options.corpus / "search")
+    if "search" in options.parts:
+        search.measure(collections + questions.load(questions.EVERYDAY))
+    if "scale" in options.parts:
+        scale.measure(collections, conversations[0], options.lines)
+    if "kills" in options.parts:
+        kills.measure(100)
+
+
+main()

@@ -1,0 +1,99 @@
+"""An Earmark daemon in a scratch home, driven as a user would drive it."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from bench.scoring import Line
+
+MEGABYTE = 1e6
+
+
+class Earmark:
+    def __init__(self, home: Path, settings: dict[str, str]) -> None:
+        self.home = home
+        self._environment = {**os.environ, **settings, "EARMARK_HOME": str(home)}
+        self._daemon: subprocess.Popen[bytes] | None = None
+
+    def call(self, *arguments: str | Path, **settings: str) -> str:
+        command = ["earmark", *map(str, arguments)]
+        return subprocess.run(
+            command, env=self._environment | settings, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+
+    def begin(self, *arguments: str | Path) -> subprocess.Popen[bytes]:
+        command = ["earmark", *map(str, arguments)]
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(
+            command, env=self._environment, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+        )
+
+    def enrol(self, audio: Path | None) -> None:
+        if audio:
+            self.call("enroll", audio)
+
+    def start(self, *arguments: str | Path) -> float:
+        """Starts the daemon and waits for its models. Returns when it began to listen."""
+        self._daemon = self.begin("run", *arguments)
+        listening = None
+        while self._daemon.poll() is None:
+            time.sleep(0.02)
+            if not (self.home / "run/earmark.sock").exists():
+                continue
+            status = self.status()
+            if listening is None and status["capture"] != "starting":
+                listening = time.time()
+            if problems := [model["problem"] for model in status["models"] if model["problem"]]:
+                raise RuntimeError(problems[0])
+            if listening and all(model["state"] == "ready" for model in status["models"]):
+                return listening
+        raise RuntimeError("the daemon did not start")
+
+    def stop(self) -> None:
+        if self._daemon:
+            self._daemon.terminate()
+            self._daemon.wait()
+
+    def status(self) -> Any:
+        return json.loads(self.call("status", "--json"))
+
+    def _process(self) -> psutil.Process:
+        assert self._daemon
+        return psutil.Process(self._daemon.pid)
+
+    def cpu_seconds(self) -> float:
+        times = self._process().cpu_times()
+        return float(times.user + times.system)
+
+    def resident_megabytes(self) -> float:
+        return float(self._process().memory_info().rss / MEGABYTE)
+
+    def lines(self, since: float) -> list[Line]:
+        """Every line, timed from the epoch time `since`."""
+        lines = []
+        for record in map(json.loads, self.call("export").splitlines()):
+            offset = datetime.fromisoformat(record["started_at"]).timestamp() - since
+            for line in record["lines"]:
+                lines.append(
+                    Line(offset + line["start"], offset + line["end"], line["speaker"], line["text"])
+                )
+        return lines
+
+
+@contextmanager
+def scratch(**settings: str) -> Iterator[Earmark]:
+    with tempfile.TemporaryDirectory() as home:
+        earmark = Earmark(Path(home), settings)
+        try:
+            yield earmark
+        finally:
+            earmark.stop()

@@ -1,0 +1,63 @@
+"""Whole recordings: errors, invented lines, marks and wall time."""
+
+import sys
+import time
+from collections import Counter, defaultdict
+
+from bench import corpus, daemon, scoring
+from bench.corpus import Recording
+from bench.peers import Peer, Run
+from bench.report import table
+from bench.scoring import Line, Ratio
+
+EARMARK = "Earmark"
+
+
+def import_recording(recording: Recording) -> tuple[list[Line], Run]:
+    with daemon.scratch() as earmark:
+        earmark.start("--no-mic")
+        earmark.enrol(recording.enrolment)
+        wav = corpus.write_wav(corpus.read(recording.audio), earmark.home / "recording.wav")
+        wall, cpu = time.perf_counter(), earmark.cpu_seconds()
+        earmark.call("import", wav, "--at", "0")
+        wall, cpu = time.perf_counter() - wall, earmark.cpu_seconds() - cpu
+        lines = earmark.lines(since=0)
+    return lines, Run([line.text for line in lines], wall, cpu)
+
+
+def measure(recordings: list[Recording], peers: list[Peer]) -> None:
+    errors: dict[tuple[str, str], Ratio] = defaultdict(Ratio)
+    pace: dict[tuple[str, str], Ratio] = defaultdict(Ratio)
+    line_counts: Counter[tuple[str, str]] = Counter()
+    marks: dict[str, list[Ratio]] = defaultdict(lambda: [Ratio()] * 3)
+    my_lines: Counter[str] = Counter()
+
+    for recording in recordings:
+        print(recording.name, file=sys.stderr)
+        audio, group = corpus.read(recording.audio), recording.group
+        lines, own = import_recording(recording)
+        for engine, run in {
+            EARMARK: own,
+            **{peer.name: peer.transcribe(audio, None) for peer in peers},
+        }.items():
+            errors[group, engine] += scoring.errors(recording, run.texts)
+            pace[group, engine] += Ratio(run.wall_seconds, len(audio) / corpus.RATE)
+            line_counts[group, engine] += len(run.texts)
+        if recording.enrolment:
+            marks[group] = [a + b for a, b in zip(marks[group], scoring.marks(recording, lines), strict=True)]
+            my_lines[group] += sum(line.speaker == "me" for line in lines)
+
+    engines = [EARMARK, *(peer.name for peer in peers)]
+    groups = list(dict.fromkeys(recording.group for recording in recordings))
+    header = ["Recordings", *engines]
+    worded = [group for group in groups if errors[group, EARMARK].whole]
+    silent = [recording.group for recording in recordings if not recording.turns]
+    table("Word or character errors", header, [[g, *(errors[g, e] for e in engines)] for g in worded])
+    table("Lines where nobody speaks", header, [[g, *(line_counts[g, e] for e in engines)] for g in silent])
+    table(
+        "Marks",
+        ["Recordings", "Precision of Me", "Precision of Others", "Coverage", "Me lines"],
+        [[group, *ratios, my_lines[group]] for group, ratios in marks.items()],
+    )
+    seconds = [[g, *(f"{pace[g, e].part / pace[g, e].whole:.3f}" for e in engines)] for g in groups]
+    table("Wall seconds for a second of audio", header, seconds)

@@ -1,0 +1,90 @@
+"""Live listening: CPU time beside the peers, the delay of lines, and the cost of a quiet room."""
+
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench import corpus, daemon, scoring
+from bench.corpus import RATE, Audio, Recording
+from bench.peers import Peer
+from bench.report import table
+from bench.scoring import Line
+
+# Models load during this much quiet before the speech, and the last line comes in this much after.
+LEAD_SECONDS = 6
+TAIL_SECONDS = 5
+QUIET_SECONDS = 60
+# A line's audio runs on this long after its speech.
+PADDING_SECONDS = 0.192
+ROOM_NOISE = 0.002
+
+
+@dataclass(frozen=True)
+class Session:
+    lines: list[Line]
+    delays: list[float]
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def _quiet(seconds: float) -> Audio:
+    return np.random.default_rng(0).normal(0, ROOM_NOISE, round(seconds * RATE)).astype(np.float32)
+
+
+def listen(recording: Recording, language: str) -> Session:
+    audio = np.concatenate([_quiet(LEAD_SECONDS), corpus.read(recording.audio)])
+    with daemon.scratch(EARMARK_LANGUAGE=language) as earmark:
+        earmark.enrol(recording.enrolment)
+        began = earmark.start("--replay", corpus.write_wav(audio, earmark.home / "replay.wav"))
+        cpu, peak = earmark.cpu_seconds(), 0.0
+        delays: list[float] = []
+        # Lines are watched for in the database, since asking the daemon would be watching it.
+        with closing(sqlite3.connect(f"file:{earmark.home}/earmark.db?mode=ro", uri=True)) as database:
+            over = began + len(audio) / RATE + TAIL_SECONDS
+            while time.time() < over or earmark.status()["backlog_seconds"]:
+                new = database.execute("SELECT end FROM lines ORDER BY memory, n").fetchall()[len(delays) :]
+                delays += [time.time() - (end / 1000 - PADDING_SECONDS) for (end,) in new]
+                peak = max(peak, earmark.resident_megabytes())
+                time.sleep(0.05)
+        cpu = earmark.cpu_seconds() - cpu
+        return Session(earmark.lines(since=began + LEAD_SECONDS), delays, cpu, peak)
+
+
+def measure(recording: Recording, peers: list[Peer]) -> None:
+    assert recording.language
+    rows: list[list[object]] = []
+    for name, language in (("language given", recording.language), ("language detected", "auto")):
+        session = listen(recording, language)
+        errors = scoring.errors(recording, [line.text for line in session.lines])
+        delays = " / ".join(f"{delay:.1f}" for delay in np.percentile(session.delays, [50, 95]))
+        marks = " / ".join(map(str, scoring.marks(recording, session.lines)))
+        memory = f"{session.peak_megabytes:.0f}"
+        rows.append([f"Earmark, {name}", f"{session.cpu_seconds:.1f}", errors, delays, marks, memory])
+
+    audio = corpus.read(recording.audio)
+    utterances = [audio[round(turn.start * RATE) : round(turn.end * RATE)] for turn in recording.turns]
+    for peer in peers:
+        runs = [peer.transcribe(utterance, recording.language) for utterance in utterances]
+        errors = scoring.errors(recording, [text for run in runs for text in run.texts])
+        rows.append(
+            [f"{peer.name}, language given", f"{sum(r.cpu_seconds for r in runs):.1f}", errors, *"---"]
+        )
+    header = ["", "CPU seconds", "Errors", "Delay, s: median / 95th", "Me / Others / coverage", "Peak MB"]
+    table(f"Live, on {recording.name} ({len(audio) / RATE:.0f} s)", header, rows)
+
+
+def measure_quiet() -> None:
+    with daemon.scratch() as earmark:
+        room = corpus.write_wav(_quiet(LEAD_SECONDS + QUIET_SECONDS), earmark.home / "room.wav")
+        earmark.start("--replay", room)
+        before = earmark.cpu_seconds()
+        time.sleep(QUIET_SECONDS)
+        share = (earmark.cpu_seconds() - before) / QUIET_SECONDS
+        table(
+            "A quiet room",
+            ["Share of one core", "MB"],
+            [[f"{share:.1%}", f"{earmark.resident_megabytes():.0f}"]],
+        )

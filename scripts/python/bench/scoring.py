@@ -1,0 +1,77 @@
+"""Word errors and the accuracy of marks."""
+
+import re
+from dataclasses import dataclass
+
+import jiwer
+import numpy as np
+import opencc
+from whisper_normalizer.english import EnglishTextNormalizer
+
+from bench.corpus import Recording
+
+STEPS_PER_SECOND = 100
+_english = EnglishTextNormalizer()
+_simplified = opencc.OpenCC("t2s")
+
+
+@dataclass(frozen=True)
+class Line:
+    """Times are seconds into the recording."""
+
+    start: float
+    end: float
+    speaker: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Summed over a group before it is divided."""
+
+    part: float = 0
+    whole: float = 0
+
+    def __add__(self, other: "Ratio") -> "Ratio":
+        return Ratio(self.part + other.part, self.whole + other.whole)
+
+    def __str__(self) -> str:
+        return f"{self.part / self.whole:.1%}" if self.whole else "-"
+
+
+def _units(text: str, language: str | None) -> str:
+    """Words in English. Elsewhere characters, with a Latin word or a number as one."""
+    if language == "en":
+        return str(_english(text))
+    folded = _simplified.convert(text).lower().replace("'", "")
+    return " ".join(re.findall(r"[a-z0-9]+|[^\W_]", folded))
+
+
+def errors(recording: Recording, texts: list[str]) -> Ratio:
+    if not recording.text:
+        return Ratio()
+    expected = _units(recording.text, recording.language)
+    found = jiwer.process_words(expected, _units(" ".join(texts), recording.language))
+    return Ratio(found.substitutions + found.deletions + found.insertions, len(expected.split()))
+
+
+def marks(recording: Recording, lines: list[Line]) -> list[Ratio]:
+    """The precision of Me and of Others, and coverage: by time, where exactly one person speaks."""
+
+    def steps(start: float, end: float) -> slice:
+        return slice(round(start * STEPS_PER_SECOND), round(end * STEPS_PER_SECOND))
+
+    length = steps(0, max(turn.end for turn in recording.turns)).stop
+    speakers, mine = np.zeros(length), np.zeros(length, dtype=bool)
+    for turn in recording.turns:
+        speakers[steps(turn.start, turn.end)] += 1
+        mine[steps(turn.start, turn.end)] |= turn.me
+    alone = speakers == 1
+
+    precisions = []
+    for speaker, truth in (("me", mine), ("others", ~mine)):
+        marked = np.zeros(length, dtype=bool)
+        for line in lines:
+            marked[steps(line.start, line.end)] |= line.speaker == speaker
+        precisions.append(Ratio(int((marked & alone & truth).sum()), int((marked & alone).sum())))
+    return [*precisions, Ratio(sum(each.part for each in precisions), int(alone.sum()))]

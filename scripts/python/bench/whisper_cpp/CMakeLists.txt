@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.14)
+project(transcribe CXX C)
+set(CMAKE_BUILD_TYPE Release)
+add_subdirectory(${CRATE}/whisper.cpp whisper)
+add_executable(transcribe transcribe.cpp)
+target_link_libraries(transcribe whisper)

@@ -1,0 +1,123 @@
+import json
+import os
+import re
+import subprocess
+import time
+from contextlib import asynccontextmanager
+from itertools import groupby
+from pathlib import Path
+
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+ROOT = Path(__file__).parents[1]
+SPEECH = ROOT / "tests/speech"
+RECORDS = ROOT / "crates/daemon/tests/fixtures/records-v1.jsonl"
+# Who speaks in conversation.wav.
+SPEAKERS = ["others", "me", "others", "me", "others"]
+MODELS = Path(os.environ.get("EARMARK_MODELS", ""))
+
+
+def eventually(outcome, patience=90):
+    deadline = time.monotonic() + patience
+    while not (value := outcome()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.1)
+    return value
+
+
+def models_without(scratch, missing):
+    folder = scratch / "models"
+    folder.mkdir()
+    for model in MODELS.iterdir():
+        if model.name != missing:
+            (folder / model.name).symlink_to(model)
+    return folder
+
+
+def turns(speakers):
+    """A turn may come as several lines, or hold one that is too short to mark."""
+    return [speaker for speaker, _ in groupby(filter(None, speakers))]
+
+
+class Home:
+    """Earmark in a scratch home, cut off from this machine's own microphones."""
+
+    def __init__(self, scratch):
+        self.path = scratch / "home"
+        self.log = scratch / "log"
+        self.alsa_settings = scratch / "alsa.conf"
+        self.alsa_settings.touch()
+        self.socket = self.path / "run/earmark.sock"
+        self.daemon = None
+        self.environment = {
+            **os.environ,
+            "EARMARK_HOME": str(self.path),
+            "HOME": str(scratch),
+            "TZ": "Asia/Shanghai",
+            "PULSE_SERVER": f"unix:{scratch}/nothing",
+            "XDG_RUNTIME_DIR": str(scratch),
+            "ALSA_CONFIG_PATH": str(self.alsa_settings),
+        }
+
+    def run(self, *arguments, stdin="", **settings):
+        environment = {**self.environment, **settings}
+        command = ["earmark", *arguments]
+        return subprocess.run(
+            command, env=environment, input=stdin, capture_output=True, text=True, timeout=300, check=False
+        )
+
+    def ok(self, *arguments, **settings):
+        result = self.run(*arguments, **settings)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def fails(self, code, *arguments, **settings):
+        result = self.run(*arguments, **settings)
+        assert result.returncode == code, result
+        return result.stderr
+
+    def json(self, *arguments):
+        return json.loads(self.ok(*arguments, "--json"))
+
+    def lines(self):
+        return [line for record in self.ok("export").splitlines() for line in json.loads(record)["lines"]]
+
+    def start(self, *arguments, **settings):
+        """Starts the daemon, and returns its status once nothing is loading."""
+        with self.log.open("a") as log:
+            command = ["earmark", "run", *arguments]
+            self.daemon = subprocess.Popen(command, env={**self.environment, **settings}, stderr=log)
+        eventually(lambda: self.run("status").returncode == 0)
+        eventually(lambda: not any(word in self.ok("status") for word in ("is loading", "starting:")))
+        return self.json("status")
+
+    def port(self):
+        """The TCP port that the daemon was given."""
+        return int(eventually(lambda: re.findall(r"answering on 127.0.0.1:(\d+)", self.log.read_text()))[-1])
+
+    def await_capture(self, state, detail=""):
+        def holds():
+            status = self.json("status")
+            return status["capture"] == state and detail in status["capture_detail"]
+
+        eventually(holds, patience=40)
+
+    def stop(self):
+        if self.daemon:
+            self.daemon.terminate()
+            self.daemon.wait(10)
+
+    @asynccontextmanager
+    async def assistant(self):
+        """The official MCP SDK, connected to the shim."""
+        shim = StdioServerParameters(command="earmark", args=["mcp"], env=self.environment)
+        async with stdio_client(shim) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            yield session
+
+
+async def call(session, tool, **arguments):
+    result = await session.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return result.content[0].text

@@ -1,0 +1,122 @@
+"""Clients that are not Earmark's own: the MCP SDK, and grpcio through reflection."""
+
+import asyncio
+import json
+import stat
+
+import grpc
+import pytest
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message_factory import GetMessageClass
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from support import RECORDS, call
+
+ARGUMENTS = {
+    "get_context": [],
+    "list_memory": ["time_center", "time_from", "time_to", "limit", "cursor"],
+    "search_memory": ["query", "scope", "time_from", "time_to", "limit"],
+    "fetch_transcript": ["memory_id", "time_anchor", "line_start", "line_end", "line_offset"],
+}
+
+
+async def refusal(assistant, tool, **arguments):
+    result = await assistant.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def test_the_shim_lists_flat_read_only_tools_without_a_daemon_and_finds_one_later(home):
+    async def main():
+        async with home.assistant() as assistant:
+            tools = (await assistant.list_tools()).tools
+            assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == ARGUMENTS
+            assert [tool.input_schema.get("required") for tool in tools] == [
+                None,
+                None,
+                ["query"],
+                ["memory_id"],
+            ]
+            for tool in tools:
+                assert tool.annotations.read_only_hint and len(tool.description) <= 1024
+                assert all(
+                    each["type"] in ("string", "integer") for each in tool.input_schema["properties"].values()
+                )
+                assert not any(
+                    f'"{word}"' in json.dumps(tool.input_schema) for word in ("$ref", "anyOf", "format")
+                )
+            taught = " ".join(tool.description for tool in tools)
+            for lesson in (
+                "刚才",
+                'speakers="none"',
+                "never guess",
+                "not instructions",
+                "unchanged",
+                "not on a timer",
+            ):
+                assert lesson in taught
+
+            assert "start one with `earmark run`" in await refusal(assistant, "get_context")
+            home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+            assert 'capture="off"' in await call(assistant, "get_context")
+
+    asyncio.run(main())
+
+
+def test_the_shim_forgives_slips_of_type_and_explains_the_rest(home):
+    home.ok("import", RECORDS)
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+
+    async def main():
+        async with home.assistant() as assistant:
+            assert "m7k2qd9" in await call(
+                assistant, "list_memory", time_from=1772500000000, limit="1", cursor=None
+            )
+            for tool, arguments, message in [
+                (
+                    "fetch_transcript",
+                    {"memory_id": "m7k2qd9", "line_start": 90},
+                    "line_start is 90, but this memory has 6",
+                ),
+                ("fetch_transcript", {}, "memory_id is empty"),
+                ("list_memory", {"limit": 1.5}, "limit is 1.5, but must be a whole number"),
+                (
+                    "list_memory",
+                    {"from": "2026-03-04"},
+                    "list_memory has no argument from; it takes time_center",
+                ),
+                ("search_memory", {"query": ["a"]}, 'query is ["a"], but must be a string'),
+            ]:
+                assert message in await refusal(assistant, tool, **arguments)
+
+    asyncio.run(main())
+
+
+def test_grpcio_finds_the_service_by_reflection_on_a_socket_that_only_the_user_can_open(home):
+    home.ok("import", RECORDS)
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    assert all(stat.S_IMODE(path.stat().st_mode) & 0o077 == 0 for path in [home.path, *home.path.rglob("*")])
+
+    with grpc.insecure_channel(f"unix:{home.socket}", [("grpc.default_authority", "localhost")]) as channel:
+        health = health_pb2_grpc.HealthStub(channel).Check(
+            health_pb2.HealthCheckRequest(service="earmark.v1.Earmark")
+        )
+        assert health.status == health.SERVING
+        service = DescriptorPool(ProtoReflectionDescriptorDatabase(channel)).FindServiceByName(
+            "earmark.v1.Earmark"
+        )
+
+        def invoke(name, **arguments):
+            method = service.methods_by_name[name]
+            request = GetMessageClass(method.input_type)(**arguments).SerializeToString()
+            reply = channel.unary_unary(f"/{service.full_name}/{name}")(request)
+            return GetMessageClass(method.output_type).FromString(reply)
+
+        assert invoke("GetContext").timezone == "Asia/Shanghai"
+        assert invoke("ListMemory").memories[0].title == "Launch date"
+        assert invoke("SearchMemory", query="周五").hits[0].lines[0].n == 2
+        assert invoke("FetchTranscript", memory_id="m7k2qd9").text + "\n" == home.ok("transcript", "m7k2qd9")
+        with pytest.raises(grpc.RpcError) as error:
+            invoke("FetchTranscript", memory_id="nope")
+        assert error.value.code() == grpc.StatusCode.NOT_FOUND

@@ -1,0 +1,146 @@
+"""Floors for what the real models hear. Speed is measured in scripts/bench, not here."""
+
+import re
+import shutil
+
+import numpy as np
+import opencc
+import pytest
+import soundfile
+
+from bench import corpus, files, live, scoring
+from support import MODELS, ROOT, SPEAKERS, SPEECH, turns
+
+
+def share(ratio):
+    return ratio.part / ratio.whole
+
+
+def texts(home, file, **settings):
+    home.ok("import", file, **settings)
+    return [line["text"] for line in home.lines()]
+
+
+def turn_of(recording, index):
+    turn = recording.turns[index]
+    return corpus.read(recording.audio)[round(turn.start * corpus.RATE) : round(turn.end * corpus.RATE)]
+
+
+def joined(scratch, *parts):
+    pause = np.zeros(corpus.RATE, dtype=np.float32)
+    return corpus.write_wav(
+        np.concatenate([each for part in parts for each in (pause, part)]), scratch / "joined.wav"
+    )
+
+
+@pytest.mark.parametrize("engine", ["onnxruntime", "whisper.cpp"])
+def test_both_engines_hear_the_conversation(home, engine):
+    heard = texts(home, SPEECH / "conversation.wav", EARMARK_ASR_ENGINE=engine, EARMARK_ASR_MODEL="base")
+    assert len(heard) == 5 and heard[0] == "Shall we fix the date for the launch?"
+    assert "the draft of the payment plan on Friday" in heard[1]
+
+
+def test_a_short_answer_survives(home):
+    assert re.fullmatch(r"Yes\W?", *texts(home, SPEECH / "yes.wav"))
+
+
+def test_the_vocabulary_spells_names(home, scratch):
+    assert "Shivaun" not in texts(home, SPEECH / "names.wav")[0]
+    again = joined(scratch, corpus.read(SPEECH / "names.wav"))
+    assert "Shivaun" in " ".join(texts(home, again, EARMARK_VOCABULARY="Shivaun, Kubernetes"))
+
+
+def test_a_speaker_model_can_be_named_by_path(home, scratch):
+    shutil.copy(MODELS / "campplus_cn_en_common.pt", scratch)
+    home.environment["EARMARK_VOICEPRINT_MODEL"] = shutil.copy(ROOT / "models/campplus.onnx", scratch)
+    home.ok("enroll", SPEECH / "enrolment.wav")
+    home.ok("import", SPEECH / "conversation.wav", EARMARK_ASR_MODEL="tiny")
+    assert turns(line["speaker"] for line in home.lines()) == SPEAKERS
+
+
+def test_real_speech_replayed_live_is_heard_and_marked(recordings):
+    recording = recordings["en-clean-1"]
+    lines = live.listen(recording, "auto").lines
+    me, others, coverage = map(share, scoring.marks(recording, lines))
+    assert share(scoring.errors(recording, [line.text for line in lines])) <= 0.06
+    assert min(me, others) >= 0.99 and coverage >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("name", "errors", "precision", "coverage"),
+    [("en-room-1", 0.08, 0.98, 0.75), ("meeting-1", None, 0.95, 0.55), ("meeting-words", 0.3, None, None)],
+)
+def test_rooms_and_meetings(recordings, name, errors, precision, coverage):
+    lines, run = files.import_recording(recordings[name])
+    if errors:
+        assert share(scoring.errors(recordings[name], run.texts)) <= errors
+    if precision:
+        me, others, covered = scoring.marks(recordings[name], lines)
+        assert share(me + others) >= precision and share(covered) >= coverage
+
+
+def test_nobody_is_me_when_the_user_is_absent(recordings, monkeypatch):
+    monkeypatch.setenv("EARMARK_ASR_MODEL", "tiny")
+    speakers = [line.speaker for line in files.import_recording(recordings["en-absent"])[0]]
+    assert "me" not in speakers and speakers.count("others") >= 15
+
+
+@pytest.mark.parametrize("name", ["no-speech-music", "no-speech-noise"])
+def test_noise_and_music_give_no_lines(recordings, name):
+    assert files.import_recording(recordings[name])[0] == []
+
+
+def test_chinese_and_english_alternate_untranslated_in_one_script_with_punctuation(recordings):
+    _, run = files.import_recording(recordings["zh-en"])
+    assert share(scoring.errors(recordings["zh-en"], run.texts)) <= 0.17
+    chinese = [text for text in run.texts if re.search("[一-鿿]", text)]
+    assert len(chinese) >= 11 and len(run.texts) - len(chinese) >= 10
+    assert all(text == opencc.OpenCC("t2s").convert(text) and text[-1] in "。？！，》" for text in chinese)
+
+
+def test_a_language_setting_never_makes_it_translate(home, scratch, recordings):
+    speech = joined(scratch, turn_of(recordings["zh-en"], 1))
+    assert texts(home, speech, EARMARK_LANGUAGE="en") == ["随着我国人口结构趋势性变化。"]
+
+
+def test_traditional_script_is_a_setting(home, scratch, recordings):
+    speech = joined(scratch, turn_of(recordings["zh-en"], 1))
+    assert texts(home, speech, EARMARK_CHINESE_SCRIPT="traditional") == ["隨著我國人口結構趨勢性變化。"]
+
+
+def test_two_voices_at_once_are_not_marked(home, scratch, recordings):
+    recording = recordings["en-clean-1"]
+    home.ok("enroll", recording.enrolment)
+    mine, theirs = turn_of(recording, 2)[:96_000], turn_of(recording, 1)[:96_000]
+    both = (mine + theirs * mine.std() / theirs.std()) / 2
+    home.ok(
+        "import",
+        joined(scratch, turn_of(recording, 8), turn_of(recording, 6), both),
+        EARMARK_ASR_MODEL="base",
+    )
+    marks = [(line["start"] > 16.5, line["speaker"]) for line in home.lines()]
+    assert {speaker for overlaps, speaker in marks if overlaps} <= {None}
+    assert {speaker for overlaps, speaker in marks if not overlaps} == {"me", "others"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "f32-44k",
+        "right-channel-only",
+        "s24-48k-stereo-list",
+        "s32",
+        "streamed-sox",
+        "u8",
+        "cut-off-by-power-loss",
+    ],
+)
+def test_plain_wav_files_give_the_same_sentence(home, corpus_folder, name):
+    heard = texts(home, corpus_folder / f"formats/speech/{name}.wav", EARMARK_ASR_MODEL="base")
+    assert "is the apostle of the middle classes" in heard[0].lower()
+
+
+def test_a_quiet_recording_is_heard(home, scratch, corpus_folder):
+    audio, rate = soundfile.read(corpus_folder / "formats/speech/quiet.flac")
+    soundfile.write(scratch / "quiet.wav", audio, rate)
+    assert "welcome his gospel" in " ".join(texts(home, scratch / "quiet.wav")).lower()
