@@ -1,7 +1,7 @@
 //! What a caller over TCP may do.
 
 use crate::ArgumentError;
-use crate::text::quoted;
+use crate::argument::{choose, name_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -11,18 +11,13 @@ pub enum Role {
 }
 
 impl Role {
+    const NAMES: [(&str, Self); 3] = [("send", Self::Send), ("read", Self::Read), ("full", Self::Full)];
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Send => "send",
-            Self::Read => "read",
-            Self::Full => "full",
-        }
+        name_of(self, &Self::NAMES)
     }
 
     pub fn parse(name: &str) -> Result<Self, ArgumentError> {
-        let role = [Self::Send, Self::Read, Self::Full].into_iter().find(|role| role.name() == name);
-        role.ok_or_else(|| {
-            ArgumentError::Invalid(format!("role is {}, but must be send, read or full", quoted(name)))
-        })
+        choose("role", name, &Self::NAMES)
     }
 }

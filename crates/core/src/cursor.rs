@@ -60,6 +60,6 @@ impl Cursor {
 }
 
 /// FNV-1a. A cursor that a model miscopied must fail, not open the wrong page.
-fn checksum(body: &str) -> u32 {
+pub fn checksum(body: &str) -> u32 {
     body.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
+use crate::note::{Kind, Note};
+use crate::tags::Tags;
 use crate::text;
 use crate::time::Millis;
 
@@ -20,6 +22,23 @@ pub const OTHERS: &str = "Others";
 /// A memory's place in the database. Unlike its id, it means nothing outside one home.
 pub type MemoryKey = i64;
 
+/// Recordings and notes are indexed and counted apart, so that no note changes what the four tools answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shelf {
+    Recordings,
+    Notes,
+}
+
+/// What the agent tools call the maker of what is on each shelf.
+pub const AUTHORS: [(&str, Shelf); 2] = [("system", Shelf::Recordings), ("agent", Shelf::Notes)];
+
+impl Shelf {
+    /// Notes have the negative keys, which keeps each shelf's rows together on disk.
+    pub fn of(key: MemoryKey) -> Self {
+        if key < 0 { Self::Notes } else { Self::Recordings }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     /// Still recording, and without a title.
@@ -27,9 +46,10 @@ pub enum Status {
     /// Part of a recording or a late upload that has not all been recognised. No tool shows it.
     Importing,
     Finished,
+    Note,
 }
 
-/// One stretch of conversation from one device, without its lines.
+/// One stretch of conversation from one device, or a note, without its lines.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Memory {
     pub key: MemoryKey,
@@ -53,6 +73,12 @@ pub struct Memory {
     pub people: Vec<String>,
     /// Its place in the order of saving. Every change to it or its lines takes a higher one.
     pub revision: i64,
+    /// When its first line was saved.
+    pub saved_at: Millis,
+    pub tags: Tags,
+    /// Whether the user has changed its people or tags.
+    pub is_edited: bool,
+    pub note: Option<Note>,
 }
 
 /// What tells one shared memory from another of the same sharer's, and a newer copy from an older.
@@ -88,9 +114,21 @@ impl Memory {
         self.status == Status::Finished
     }
 
-    /// `finished` or `ongoing`.
+    /// `finished`, `ongoing` or `note`.
     pub fn shown_status(&self) -> &'static str {
-        if self.is_finished() { "finished" } else { "ongoing" }
+        match self.status {
+            Status::Finished => "finished",
+            Status::Ongoing | Status::Importing => "ongoing",
+            Status::Note => "note",
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.note.as_ref().map_or(Kind::Observation, |note| note.kind)
+    }
+
+    pub fn author(&self) -> &'static str {
+        crate::argument::name_of(Shelf::of(self.key), &AUTHORS)
     }
 
     /// Whether this is only an id, reserved for words that are still pending.
@@ -106,6 +144,11 @@ impl Memory {
     /// What the owner's lines are marked with.
     pub fn owner_label(&self) -> String {
         owner_label(self.shared_by.as_deref())
+    }
+
+    /// Who shared it, as shown.
+    pub fn sharer(&self) -> Option<String> {
+        self.shared_by.as_ref().map(|_| self.owner_label())
     }
 
     /// The title as shown: a shared memory's says whose it is.
@@ -174,6 +217,10 @@ pub struct Line {
 impl Line {
     pub fn speaker(&self) -> Option<Speaker> {
         self.mark.and_then(|mark| mark.speaker)
+    }
+
+    pub fn is_question(&self) -> bool {
+        self.text.trim_end().ends_with(['?', '？'])
     }
 
     /// Its mark as it reads in a memory whose owner is called `owner`.

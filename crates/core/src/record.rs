@@ -3,8 +3,13 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::ArgumentError;
 use crate::digest::{Caption, Origin};
-use crate::memory::{Line, MAX_LINE_NUMBER, MAX_NAME_CHARS, Mark, MarkOrigin, Memory, Original, Speaker};
+use crate::memory::{
+    Line, MAX_LINE_NUMBER, MAX_NAME_CHARS, Mark, MarkOrigin, Memory, Original, Speaker, Status,
+};
+use crate::note::{self, Note};
+use crate::tags::{DEFAULT_IMPORTANCE, Tags};
 use crate::text::quoted;
 use crate::time::{self, HOUR, Millis};
 
@@ -20,9 +25,6 @@ pub const MAX_OFFSET: Millis = 366 * 24 * HOUR;
 
 #[derive(Serialize, Deserialize)]
 struct JsonMemory {
-    version: Option<u32>,
-    r#type: Option<String>,
-    id: Option<String>,
     status: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     device: Option<String>,
@@ -43,6 +45,12 @@ struct JsonMemory {
     summary_origin: Option<Origin>,
     participants: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    things: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    importance: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     total: Option<u32>,
     lines: Vec<JsonLine>,
 }
@@ -58,12 +66,23 @@ struct JsonLine {
     text: String,
 }
 
-/// The two fields that say how to read the rest.
-#[derive(Deserialize)]
+/// What every type of record has. The first two fields say how to read the rest.
+#[derive(Serialize, Deserialize)]
 #[serde(expecting = "a JSON object")]
 struct Envelope {
     version: Option<u32>,
     r#type: Option<String>,
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved_at: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Enveloped<T> {
+    #[serde(flatten)]
+    envelope: Envelope,
+    #[serde(flatten)]
+    body: T,
 }
 
 /// A checked record.
@@ -78,6 +97,10 @@ pub struct Record {
     pub title: Option<Caption>,
     pub summary: Option<Caption>,
     pub people: Vec<String>,
+    pub tags: Tags,
+    pub note: Option<Note>,
+    /// When the home that it comes from saved it.
+    pub saved_at: Option<Millis>,
     /// The highest line number, where that line has been forgotten.
     pub total: Option<u32>,
     pub lines: Vec<Line>,
@@ -104,6 +127,16 @@ pub fn is_valid_id(id: &str) -> bool {
 #[error("{0}")]
 pub struct RecordError(String);
 
+impl From<ArgumentError> for RecordError {
+    fn from(error: ArgumentError) -> Self {
+        Self(error.to_string())
+    }
+}
+
+pub(crate) fn unless_empty(names: &[String]) -> Option<Vec<String>> {
+    (!names.is_empty()).then(|| names.to_vec())
+}
+
 fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<(), RecordError> {
     if holds { Ok(()) } else { Err(RecordError(problem())) }
 }
@@ -124,16 +157,7 @@ impl Record {
         ensure((1..=VERSION).contains(&version), || {
             format!("version is {version}, but this Earmark reads version {VERSION}; upgrade Earmark")
         })?;
-        let kind = match envelope.r#type.as_deref() {
-            None | Some("memory") => Kind::Finished,
-            Some("share") => Kind::Share,
-            Some(other) => {
-                return Err(RecordError(format!("type is {}, but must be memory or share", quoted(other))));
-            }
-        };
-
-        let record: JsonMemory = from_json(json)?;
-        if let Some(id) = &record.id {
+        if let Some(id) = &envelope.id {
             ensure(is_valid_id(id), || {
                 format!(
                     "id is {}; use 1 to {MAX_ID_CHARS} characters, without spaces or & < > \"",
@@ -141,17 +165,38 @@ impl Record {
                 )
             })?;
         }
+        let saved_at = envelope.saved_at.map(|text| time::parse_time("saved_at", &text, zone)).transpose()?;
+        let id = envelope.id;
+        match envelope.r#type.as_deref() {
+            None | Some("memory") => {
+                Ok(Self { saved_at, ..Self::memory(Kind::Finished, id, from_json(json)?, zone)? })
+            }
+            // Where the user was, and what matters to them, is not for a sharer to say.
+            Some("share") => {
+                Ok(Self { tags: Tags::default(), ..Self::memory(Kind::Share, id, from_json(json)?, zone)? })
+            }
+            Some("note") => Ok(Self { id, saved_at, ..from_json::<note::Fields>(json)?.check(zone)? }),
+            Some(other) => {
+                Err(RecordError(format!("type is {}, but must be memory, note or share", quoted(other))))
+            }
+        }
+    }
+
+    fn memory(
+        kind: Kind,
+        id: Option<String>,
+        record: JsonMemory,
+        zone: &TimeZone,
+    ) -> Result<Self, RecordError> {
         if let Some(name) = &record.shared_by {
             ensure(!name.trim().is_empty() && name.chars().count() <= MAX_NAME_CHARS, || {
                 format!("shared_by is {}; use a name of 1 to {MAX_NAME_CHARS} characters", quoted(name))
             })?;
         }
-        let instant = |field, text: &str| {
-            time::parse_time(field, text, zone).map_err(|error| RecordError(error.to_string()))
-        };
+        let instant = |field, text: &str| time::parse_time(field, text, zone);
         let started = instant("started_at", &record.started_at)?;
         let shared_at = record.shared_at.map(|text| instant("shared_at", &text)).transpose()?;
-        let original_id = if kind == Kind::Share { record.id.clone() } else { record.original_id };
+        let original_id = if kind == Kind::Share { id.clone() } else { record.original_id };
         let copy_of = original_id.zip(shared_at).map(|(id, shared_at)| Original { id, shared_at });
         let copy_of = copy_of.filter(|_| record.shared_by.is_some());
         ensure(kind != Kind::Share || copy_of.is_some(), || {
@@ -178,7 +223,7 @@ impl Record {
         };
         Ok(Self {
             kind,
-            id: record.id,
+            id,
             // A device tells which of the user's own files were imported, and a sharer has no say in that.
             device: record.device.filter(|_| record.shared_by.is_none()),
             shared_by: record.shared_by,
@@ -187,6 +232,13 @@ impl Record {
             title: caption(record.title, record.title_origin),
             summary: caption(record.summary, record.summary_origin),
             people,
+            tags: Tags::checked(
+                &record.place.unwrap_or_default(),
+                &record.things.unwrap_or_default(),
+                record.importance,
+            )?,
+            note: None,
+            saved_at: None,
             total: record.total,
             lines,
         })
@@ -194,7 +246,7 @@ impl Record {
 
     /// All that is kept of `memory`, but for its voices.
     pub fn of(memory: Memory, lines: Vec<Line>) -> Self {
-        let kind = if memory.is_finished() { Kind::Finished } else { Kind::Ongoing };
+        let kind = if memory.status == Status::Ongoing { Kind::Ongoing } else { Kind::Finished };
         let (title, summary) = memory.digest.map(|digest| (digest.title, digest.summary)).unzip();
         Self {
             kind,
@@ -206,6 +258,9 @@ impl Record {
             title,
             summary,
             people: memory.people,
+            tags: memory.tags,
+            note: memory.note,
+            saved_at: Some(memory.saved_at),
             total: Some(memory.total).filter(|&total| total > lines.last().map_or(0, |line| line.number)),
             lines,
         }
@@ -233,12 +288,34 @@ impl Record {
             && self.lines.iter().zip(&stored.lines).all(same_line)
             && self.shared_by == stored.shared_by
             && self.people == stored.people
+            && self.note == stored.note
+            && (self.tags == Tags::default() || self.tags == stored.tags)
             && agrees(&self.title, &stored.title)
             && agrees(&self.summary, &stored.summary)
     }
 
     /// One line of JSON, without the line break.
     pub fn to_json(&self, zone: &TimeZone) -> String {
+        let envelope = |r#type: &str| Envelope {
+            version: Some(VERSION),
+            r#type: Some(r#type.to_owned()),
+            id: self.id.clone(),
+            saved_at: self.saved_at.map(|time| time::rfc3339(time, zone)),
+        };
+        let json = match &self.note {
+            Some(note) => serde_json::to_string(&Enveloped {
+                envelope: envelope("note"),
+                body: note::Fields::of(self, note, zone),
+            }),
+            None => {
+                let envelope = envelope(if self.kind == Kind::Share { "share" } else { "memory" });
+                serde_json::to_string(&Enveloped { envelope, body: self.json_memory(zone) })
+            }
+        };
+        json.expect("strings and finite numbers are always valid JSON")
+    }
+
+    fn json_memory(&self, zone: &TimeZone) -> JsonMemory {
         let seconds = |time: Millis| Some((time - self.started) as f64 / 1000.0);
         let parts =
             |caption: &Option<Caption>| caption.clone().map(|caption| (caption.text, caption.origin)).unzip();
@@ -252,10 +329,7 @@ impl Record {
             mark_origin: line.mark.map(|mark| mark.origin),
             text: line.text.clone(),
         };
-        let record = JsonMemory {
-            version: Some(VERSION),
-            r#type: Some(if is_share { "share" } else { "memory" }.to_owned()),
-            id: self.id.clone(),
+        JsonMemory {
             status: Some(if self.kind == Kind::Ongoing { "ongoing" } else { "finished" }.to_owned()),
             device: self.device.clone(),
             shared_by: self.shared_by.clone(),
@@ -267,10 +341,12 @@ impl Record {
             title_origin,
             summary_origin,
             participants: Some(self.people.clone()),
+            place: self.tags.place.clone(),
+            things: unless_empty(&self.tags.things),
+            importance: (self.tags.importance != DEFAULT_IMPORTANCE).then_some(self.tags.importance.into()),
             total: self.total,
             lines: self.lines.iter().map(line).collect(),
-        };
-        serde_json::to_string(&record).expect("strings and finite numbers are always valid JSON")
+        }
     }
 }
 
@@ -288,7 +364,7 @@ impl JsonLine {
             ensure((0.0..=MAX_OFFSET as f64).contains(&offset), || {
                 format!("{field} is {seconds}; give seconds after started_at, from 0 up to a year")
             })?;
-            Ok(started + offset as Millis)
+            Ok::<_, RecordError>(started + offset as Millis)
         };
         let start = self.start.map(|seconds| instant("start", seconds)).transpose()?;
         let end = self.end.map(|seconds| instant("end", seconds)).transpose()?;

@@ -29,20 +29,20 @@ impl Window {
     pub fn parse(from: Option<&str>, to: Option<&str>, zone: &TimeZone) -> Result<Self, ArgumentError> {
         let window = Self {
             from: from.map(|text| parse_time("time_from", text, zone)).transpose()?,
-            to: to
-                .map(|text| {
-                    let time = parse_time("time_to", text, zone)?;
-                    Ok(if is_bare_date(text.trim()) { day_of(time, zone).1 } else { time })
-                })
-                .transpose()?,
+            to: to.map(|text| parse_end("time_to", text, zone)).transpose()?,
         };
-        match (window.from, window.to) {
+        window.in_order(["time_from", "time_to"], zone)
+    }
+
+    /// Refuses a window that ends before it starts, naming the arguments that it came from.
+    pub fn in_order(self, [first, last]: [&str; 2], zone: &TimeZone) -> Result<Self, ArgumentError> {
+        match (self.from, self.to) {
             (Some(from), Some(to)) if from > to => Err(ArgumentError::Invalid(format!(
-                "time_from ({}) is after time_to ({}); swap them or leave one out",
+                "{first} ({}) is after {last} ({}); swap them or leave one out",
                 rfc3339(from, zone),
                 rfc3339(to, zone)
             ))),
-            _ => Ok(window),
+            _ => Ok(self),
         }
     }
 
@@ -91,6 +91,17 @@ pub fn parse_time(argument: &str, text: &str, zone: &TimeZone) -> Result<Millis,
             quoted(text)
         ))
     })
+}
+
+/// Reads an exclusive end. A bare date includes that day.
+pub fn parse_end(argument: &str, text: &str, zone: &TimeZone) -> Result<Millis, ArgumentError> {
+    let time = parse_time(argument, text, zone)?;
+    Ok(if is_bare_date(text.trim()) { day_of(time, zone).1 } else { time })
+}
+
+/// Reads the last instant or day that counts, and returns the first instant that does not.
+pub fn parse_last(argument: &str, text: &str, zone: &TimeZone) -> Result<Millis, ArgumentError> {
+    Ok(parse_end(argument, text, zone)? + Millis::from(!is_bare_date(text.trim())))
 }
 
 /// Finds a date with a time of day in a file's name or tag, such as `Memo 2026-03-05 14.30` or `REC_20260305_143005`.
@@ -151,4 +162,9 @@ pub fn span(start: Millis, end: Millis, zone: &TimeZone) -> String {
     let last = zoned(end, zone);
     let format = if last.date() == zoned(start, zone).date() { "%H:%M" } else { "%Y-%m-%d %H:%M" };
     format!("{} to {}", date_and_minute(start, zone), last.strftime(format))
+}
+
+/// `Thursday`.
+pub fn weekday(time: Millis, zone: &TimeZone) -> String {
+    zoned(time, zone).strftime("%A").to_string()
 }

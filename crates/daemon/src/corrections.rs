@@ -1,8 +1,10 @@
-//! The user's word over Earmark's: on who spoke a line, on profiles, and on a title.
+//! The user's word over Earmark's: on who spoke a line, on profiles, on a title and on tags.
 
-use earmark_api::{MarkLineRequest, Profile};
+use earmark_api::{EditMemoryRequest, MarkLineRequest, Profile};
+use earmark_core::argument::{choose, names};
 use earmark_core::digest::{Caption, Digest, Origin};
-use earmark_core::memory::{Line, Mark, MarkOrigin, Memory, Speaker};
+use earmark_core::memory::{Line, Mark, MarkOrigin, Memory, Speaker, is_reserved_name};
+use earmark_core::tags::{checked_importance, remove_name};
 use earmark_core::text::{counted, quoted};
 use earmark_core::time::SECOND;
 use earmark_core::voice::Enrolment;
@@ -10,8 +12,8 @@ use earmark_store::Writer;
 
 use crate::enrolment::{NEEDED_SPEECH, checked_name};
 use crate::error::{Error, Result};
-use crate::tools::visible_memory;
-use crate::{State, marking};
+use crate::tools::{visible_memory, visible_memory_or_note};
+use crate::{State, marking, places};
 
 const MAX_TITLE_CHARS: usize = 200;
 
@@ -23,17 +25,8 @@ pub(crate) struct Corrected {
 }
 
 pub(crate) fn mark_line(state: &State, request: &MarkLineRequest) -> Result<Corrected> {
-    let speaker = match request.speaker.as_str() {
-        "me" => Some(Speaker::Me),
-        "others" => Some(Speaker::Others),
-        "unknown" => None,
-        other => {
-            return Err(Error::invalid(format!(
-                "speaker is {}, but must be me, others or unknown",
-                quoted(other)
-            )));
-        }
-    };
+    let speakers = [("me", Some(Speaker::Me)), ("others", Some(Speaker::Others)), ("unknown", None)];
+    let speaker = choose("speaker", &request.speaker, &speakers)?;
     let person = checked_name(&request.name)?;
     let pupil = match (request.teach, speaker, &person) {
         (false, _, None) => None,
@@ -134,4 +127,34 @@ pub(crate) fn retitle(state: &State, id: &str, title: &str) -> Result<Memory> {
     });
     state.bell.ring();
     retitled
+}
+
+pub(crate) fn edit(state: &State, request: &EditMemoryRequest) -> Result<Memory> {
+    if *request == (EditMemoryRequest { memory_id: request.memory_id.clone(), ..Default::default() }) {
+        return Err(Error::invalid("nothing is to change; give a place, an importance, people or things"));
+    }
+    let (present, absent) =
+        (names("add_people", &request.add_people)?, names("remove_people", &request.remove_people)?);
+    if let Some(mark) = present.iter().chain(&absent).find(|name| is_reserved_name(name)) {
+        return Err(Error::invalid(format!(
+            "{} is a mark, not a person; correct the lines with `earmark mark`",
+            quoted(mark)
+        )));
+    }
+    let edited = state.store.write(|store| {
+        let memory = visible_memory_or_note(store, &request.memory_id)?;
+        let mut tags = memory.tags.clone();
+        if let Some(place) = &request.place {
+            tags.place = places::resolve(store, "place", place)?;
+        }
+        if let Some(importance) = request.importance {
+            tags.importance = checked_importance("importance", importance)?;
+        }
+        request.remove_things.iter().for_each(|thing| remove_name(&mut tags.things, thing));
+        tags.things = names("things", &[tags.things, names("add_things", &request.add_things)?].concat())?;
+        store.edit(&memory, &tags, &present, &absent)?;
+        visible_memory_or_note(store, &memory.id)
+    });
+    state.bell.ring();
+    edited
 }

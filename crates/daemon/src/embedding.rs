@@ -48,25 +48,20 @@ fn embed_next(state: &State, encoder: &dyn TextEncoder) -> Result<bool> {
     let mut outdated: BTreeSet<Span> = stored.into_iter().collect();
     missing.retain(|(span, _)| !outdated.remove(span));
 
-    while !state.is_stopping() {
-        let batch = missing.drain(..missing.len().min(BATCH));
-        let meanings = batch.map(|(span, text)| Ok((span, encoder.embed_passage(&text)?)));
-        let meanings = meanings.collect::<Result<Vec<_>>>()?;
-        let goes_on = state.store.write(|store| -> Result<_> {
-            // Its lines may have been forgotten meanwhile.
-            if store.memory(memory.key)?.is_none_or(|now| now.revision != memory.revision) {
-                return Ok(false);
-            }
-            meanings.iter().try_for_each(|(span, meaning)| store.add_passage(memory.key, *span, meaning))?;
-            if missing.is_empty() {
-                store.complete_passages(&memory, &Vec::from_iter(outdated.iter().copied()))?;
-            }
-            Ok(!missing.is_empty())
-        })?;
-        if !goes_on {
-            break;
+    // One batch at a time, so that a note that someone waits for need not wait for a long recording.
+    let meanings = missing.iter().take(BATCH).map(|(span, text)| Ok((*span, encoder.embed_passage(text)?)));
+    let meanings = meanings.collect::<Result<Vec<_>>>()?;
+    state.store.write(|store| -> Result<_> {
+        // Its lines may have been forgotten meanwhile.
+        if store.memory(memory.key)?.is_none_or(|now| now.revision != memory.revision) {
+            return Ok(());
         }
-    }
+        meanings.iter().try_for_each(|(span, meaning)| store.add_passage(memory.key, *span, meaning))?;
+        if meanings.len() == missing.len() {
+            store.complete_passages(&memory, &Vec::from_iter(outdated))?;
+        }
+        Ok(())
+    })?;
     Ok(true)
 }
 

@@ -1,5 +1,6 @@
 //! Learning a voice.
 
+use earmark_core::argument::label;
 use earmark_core::audio::{SILENCE_DB, duration_of, level_db, samples_in};
 use earmark_core::memory::{MAX_NAME_CHARS, is_reserved_name};
 use earmark_core::ports::{VoiceDetector, VoiceEncoder};
@@ -85,10 +86,7 @@ pub(crate) fn checked_name(name: &str) -> Result<Option<String>> {
             quoted(name)
         )));
     }
-    if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
-        return Err(Error::invalid(format!("name must be one line of at most {MAX_NAME_CHARS} characters")));
-    }
-    Ok(Some(name.to_owned()).filter(|name| !name.is_empty()))
+    Ok(label("name", name, MAX_NAME_CHARS)?)
 }
 
 /// The speech in `audio` without its pauses, or why there is too little.

@@ -1,13 +1,15 @@
-//! Writes memories as one file.
+//! Writes memories, and as records notes too, as one file.
 
 use earmark_api::ExportRequest;
+use earmark_core::filter::Filter;
+use earmark_core::memory::Shelf;
 use earmark_core::record::Record;
 use earmark_core::text::quoted;
 use earmark_formats::{markdown, subtitles};
 
 use crate::State;
 use crate::error::{Error, Result};
-use crate::tools::{given, visible_memory, window};
+use crate::tools::{given, visible_memory, visible_memory_or_note, window};
 
 enum Format {
     Records,
@@ -35,11 +37,15 @@ pub(crate) fn export(
             )));
         }
     };
+    let takes_notes = matches!(format, Format::Records);
     let keys = state.store.read(|store| -> Result<_> {
-        let only = given(&request.memory_id).map(|id| visible_memory(store, id)).transpose()?;
-        let mut keys = store.exportable_keys(window)?;
-        keys.retain(|&key| only.as_ref().is_none_or(|only| only.key == key));
-        Ok(keys)
+        let shelf = (!takes_notes).then_some(Shelf::Recordings);
+        let all = store.select(&Filter { shelf, window, ..Filter::default() })?;
+        let find = if takes_notes { visible_memory_or_note } else { visible_memory };
+        Ok(match given(&request.memory_id) {
+            Some(id) => all.among([find(store, id)?.key]).keys()?,
+            None => all.keys()?,
+        })
     })?;
     for key in keys {
         let (memory, lines) =

@@ -11,15 +11,16 @@ use earmark_store::{Period, Reader, Writer};
 
 use crate::error::{Error, Result};
 use crate::service::{seconds, wire};
-use crate::tools::{given, line_range, visible_memory};
-use crate::{State, backup, bridge};
+use crate::tools::{given, line_range, visible_memory_or_note};
+use crate::{State, backup, bridge, places};
 
 const MEMORIES_REPORTED: usize = 20;
 const ALL_LINES: RangeInclusive<u32> = 1..=MAX_LINE_NUMBER;
 
 enum Target {
     Lines(Box<Memory>, RangeInclusive<u32>),
-    Since(Millis),
+    /// And now.
+    Since(Millis, Millis),
 }
 
 /// Capture times, on one device or on all.
@@ -64,12 +65,15 @@ fn target_of(store: &Reader, request: &ForgetRequest, now: Millis) -> Result<Tar
     let ForgetRequest { line_start, line_end, last_seconds, .. } = *request;
     match (given(&request.memory_id), last_seconds) {
         (Some(id), None) => {
-            let memory = visible_memory(store, id)?;
+            let memory = visible_memory_or_note(store, id)?;
+            if memory.note.is_some() && line_start.or(line_end).is_some() {
+                return Err(Error::invalid("memory_id names a note, which has no lines; forget all of it"));
+            }
             let lines = line_range(line_start, line_end, &memory)?.unwrap_or(ALL_LINES);
             Ok(Target::Lines(Box::new(memory), lines))
         }
         (None, Some(seconds @ 1..)) if line_start.or(line_end).is_none() => {
-            Ok(Target::Since(now - Millis::from(seconds) * SECOND))
+            Ok(Target::Since(now - Millis::from(seconds) * SECOND, now))
         }
         _ => Err(Error::invalid("give memory_id, with or without lines, or else last_seconds of 1 or more")),
     }
@@ -78,7 +82,7 @@ fn target_of(store: &Reader, request: &ForgetRequest, now: Millis) -> Result<Tar
 /// Where audio of the target may wait, or be sent again. A recording is only ever imported on purpose.
 fn reach_of(store: &Reader, target: &Target) -> Result<Option<Reach>> {
     let (memory, numbers) = match target {
-        Target::Since(since) => return Ok(Some(Reach { device: None, period: *since..NEVER })),
+        Target::Since(since, _) => return Ok(Some(Reach { device: None, period: *since..NEVER })),
         Target::Lines(memory, numbers) => (memory, numbers),
     };
     let device = memory.device.clone().filter(|name| name == LOCAL || device::bridge_name(name).is_some());
@@ -131,11 +135,16 @@ fn shut_out(state: &State, Reach { device, period }: &Reach, now: Millis) -> Res
 fn doomed(store: &Reader, target: &Target) -> Result<Vec<(Memory, Lines)>> {
     let memories = match target {
         Target::Lines(memory, _) => Vec::from_iter(store.memory(memory.key)?),
-        Target::Since(since) => store.memories_during(&(*since..NEVER))?,
+        Target::Since(since, now) => {
+            let mut memories = store.memories_during(&(*since..NEVER))?;
+            // A bridge's clock may be ahead, but a plan for next week is not of the last few minutes.
+            memories.retain(|memory| memory.note.is_none() || memory.started <= *now);
+            memories
+        }
     };
     let is_hit = |line: &Line| match target {
         Target::Lines(_, numbers) => numbers.contains(&line.number),
-        Target::Since(since) => line.end > *since,
+        Target::Since(since, _) => line.end > *since,
     };
     let mut doomed = Vec::new();
     for memory in memories {
@@ -171,10 +180,12 @@ fn erase(store: &Writer, memory: &Memory, Lines { gone, left }: &Lines) -> Resul
 
 fn report(state: &State, doomed: &[(Memory, Lines)], queued: Millis) -> ForgetResponse {
     let shown = doomed.iter().take(MEMORIES_REPORTED);
+    let recordings = || doomed.iter().filter(|(memory, _)| memory.note.is_none());
     ForgetResponse {
         memories: shown.map(|(memory, _)| wire::memory(memory, &state.clock.zone())).collect(),
-        lines: doomed.iter().map(|(_, lines)| lines.gone.len() as u32).sum(),
-        whole_memories: doomed.iter().filter(|(_, lines)| lines.left.is_empty()).count() as u32,
+        lines: recordings().map(|(_, lines)| lines.gone.len() as u32).sum(),
+        whole_memories: recordings().filter(|(_, lines)| lines.left.is_empty()).count() as u32,
+        notes: (doomed.len() - recordings().count()) as u32,
         queued_seconds: seconds(queued),
     }
 }
@@ -196,6 +207,7 @@ pub(crate) fn retained_from(state: &State) -> Option<Millis> {
 
 /// Forgets what has grown too old, and completes a forgetting that was cut short.
 pub(crate) fn upkeep(state: &State) -> Result<()> {
+    places::prune(state)?;
     if let Some(from) = retained_from(state) {
         for memory in state.store.read(|store| store.finished_before(from))? {
             state.store.write(|store| store.forget_memory(memory.key))?;

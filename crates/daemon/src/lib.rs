@@ -2,6 +2,7 @@
 //!
 //! Capture, recognition and housekeeping each run on a plain thread. tokio only serves.
 
+mod agents;
 mod alarm;
 mod backup;
 mod bell;
@@ -23,6 +24,7 @@ mod languages;
 mod marking;
 mod models;
 mod pause;
+mod places;
 mod recognition;
 mod recorder;
 mod retrieval;

@@ -3,8 +3,10 @@
 use earmark_api::{GetStatusResponse, ModelStatus};
 use earmark_core::audio::SILENCE_DB;
 use earmark_core::device::BRIDGE;
+use earmark_core::filter::{Filter, Owner};
 use earmark_core::text::counted;
-use earmark_core::time::{MINUTE, Millis, SECOND};
+use earmark_core::time::{MINUTE, Millis, SECOND, Window};
+use earmark_store::Relation;
 
 use crate::error::Result;
 use crate::hearing::Hearing;
@@ -56,7 +58,8 @@ pub(crate) fn status(state: &State) -> Result<GetStatusResponse> {
     let encoder = state.models.voiceprint.ready();
     let (ongoing, finished, enrolled, unfinished_imports) = state.store.read(|store| -> Result<_> {
         let enrolled = store.is_user_enrolled(encoder.as_ref().map(|encoder| encoder.id()))?;
-        let finished = store.count_all_finished()?;
+        let finished =
+            store.select(&Filter::finished_recordings(Owner::Anyone, Window::default()))?.count()? as u32;
         Ok((store.ongoing_memories()?, finished, enrolled, store.unfinished_imports()?))
     })?;
 
@@ -124,6 +127,8 @@ pub(crate) fn status(state: &State) -> Result<GetStatusResponse> {
             .filter(|playback| *playback != Hearing::Off)
             .map(|playback| playback.name().to_owned()),
         bridges: bridge::live_names(state)?,
+        place: state.store.read(|store| store.here())?,
+        sharers: state.store.read(|store| store.known(Relation::Sharer))?,
         problems,
         memories_to_embed: state.store.read(|store| store.count_to_embed(0..=i64::MAX))?,
         memories_to_summarise: (models.summaries.is_some())

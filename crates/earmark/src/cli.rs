@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::commands::{Forget, SendOptions, Tokens};
+use crate::commands::{Edit, Forget, Note, Place, Query, Recall, SendOptions, Tokens};
 
 /// The command was called wrongly, in a way that shows only after parsing.
 #[derive(Debug, thiserror::Error)]
@@ -59,6 +59,16 @@ pub enum Command {
     Search(Search),
     /// Show a page of a memory's lines
     Transcript(Transcript),
+    /// Save a note beside the recordings
+    Note(Note),
+    /// Find recordings and notes by topic, person, place and time
+    Query(Box<Query>),
+    /// Print one bounded packet of excerpts
+    Recall(Recall),
+    /// Say where you are, for the memories to come
+    Place(Place),
+    /// Change a memory's place, people, things or importance
+    Edit(Edit),
     /// Finish the ongoing memory now
     End,
     /// Stop listening, and release the microphone
@@ -94,7 +104,11 @@ pub enum Command {
         action: Option<Tokens>,
     },
     /// Serve an assistant over MCP, on standard input and output
-    Mcp,
+    Mcp {
+        /// all adds save_note, query_memory and recall_context
+        #[arg(long, default_value = "default", value_parser = ["default", "all"])]
+        tools: String,
+    },
     /// Manage the model folder
     #[command(subcommand)]
     Models(Models),
@@ -316,7 +330,7 @@ pub enum Models {
     },
 }
 
-fn not_blank(text: &str) -> Result<String, &'static str> {
+pub fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it is empty") } else { Ok(text.to_owned()) }
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod connection;
 mod desktop;
 mod output;
+mod reading;
 mod recording_time;
 mod settings;
 mod whole_file;

@@ -1,7 +1,7 @@
 //! Printing: data to standard output; logs, progress and errors to standard error.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use anyhow::Result;
@@ -61,6 +61,16 @@ pub struct Output {
 }
 
 impl Output {
+    /// A tool's reply: for people on a terminal, and elsewhere the `text` that an assistant gets.
+    pub fn print_tool<T: Serialize>(
+        self,
+        data: &T,
+        text: &str,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> Result<()> {
+        self.print(data, |data| if io::stdout().is_terminal() { for_people(data) } else { text.to_owned() })
+    }
+
     pub fn print<T: Serialize>(self, data: &T, for_people: impl FnOnce(&T) -> String) -> Result<()> {
         let text = if self.json { serde_json::to_string(data)? } else { for_people(data) };
         Ok(BARS.suspend(|| writeln!(io::stdout(), "{text}"))?)
@@ -69,6 +79,9 @@ impl Output {
 
 /// A memory on one line.
 pub fn memory_line(memory: &earmark_api::Memory) -> String {
+    if memory.status == "note" {
+        return format!("{} (a note)", memory.id);
+    }
     let lines = earmark_core::text::counted(memory.total as usize, "line", "lines");
     format!("{} ({lines}): {}", memory.id, without_controls(memory.title()))
 }

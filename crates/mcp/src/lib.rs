@@ -5,9 +5,7 @@ mod tools;
 
 use std::path::PathBuf;
 
-use earmark_api::{
-    FetchTranscriptRequest, GetContextRequest, ListMemoryRequest, SearchMemoryRequest, connect, explain,
-};
+use earmark_api::{connect, explain};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -15,58 +13,44 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use arguments::Arguments;
-use tools::{Kind, TOOLS};
+use serde_json::{Map, Value};
+
+pub use tools::Toolset;
+use tools::{Kind, Tool};
 
 /// Serves one client until it closes standard input. Each call goes to the daemon on `socket`.
-pub async fn serve(socket: PathBuf) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    Shim { socket }.serve(rmcp::transport::stdio()).await?.waiting().await?;
+pub async fn serve(
+    socket: PathBuf,
+    toolset: Toolset,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    Shim { socket, toolset }.serve(rmcp::transport::stdio()).await?.waiting().await?;
     Ok(())
 }
 
 struct Shim {
     socket: PathBuf,
+    toolset: Toolset,
 }
 
 impl Shim {
     /// The tool's text, or an error that the model can act on.
-    async fn call(&self, kind: Kind, arguments: &Arguments) -> Result<String, String> {
-        // A connection for each call, so that the daemon may start or restart at any time.
-        let mut daemon = connect(&self.socket).await.map_err(|error| error.to_string())?;
-        let text = match kind {
-            Kind::GetContext => {
-                daemon.get_context(GetContextRequest {}).await.map(|reply| reply.into_inner().text)
-            }
-            Kind::ListMemory => {
-                let request = ListMemoryRequest {
-                    time_center: arguments.text("time_center")?,
-                    time_from: arguments.text("time_from")?,
-                    time_to: arguments.text("time_to")?,
-                    limit: arguments.integer("limit")?,
-                    cursor: arguments.text("cursor")?,
-                };
-                daemon.list_memory(request).await.map(|reply| reply.into_inner().text)
-            }
-            Kind::SearchMemory => {
-                let request = SearchMemoryRequest {
-                    query: arguments.text("query")?,
-                    scope: arguments.text("scope")?,
-                    time_from: arguments.text("time_from")?,
-                    time_to: arguments.text("time_to")?,
-                    limit: arguments.integer("limit")?,
-                };
-                daemon.search_memory(request).await.map(|reply| reply.into_inner().text)
-            }
-            Kind::FetchTranscript => {
-                let request = FetchTranscriptRequest {
-                    memory_id: arguments.text("memory_id")?,
-                    time_anchor: arguments.text("time_anchor")?,
-                    line_start: arguments.integer("line_start")?,
-                    line_end: arguments.integer("line_end")?,
-                    line_offset: arguments.integer("line_offset")?,
-                };
-                daemon.fetch_transcript(request).await.map(|reply| reply.into_inner().text)
-            }
+    async fn call(&self, tool: &Tool, given: Map<String, Value>) -> Result<String, String> {
+        macro_rules! text_of {
+            ($method:ident, $request:ident) => {{
+                let request: earmark_api::$request = arguments::request(tool, given)?;
+                // A connection for each call, so that the daemon may start or restart at any time.
+                let mut daemon = connect(&self.socket).await.map_err(|error| error.to_string())?;
+                daemon.$method(request).await.map(|reply| reply.into_inner().text)
+            }};
+        }
+        let text = match tool.kind {
+            Kind::GetContext => text_of!(get_context, GetContextRequest),
+            Kind::ListMemory => text_of!(list_memory, ListMemoryRequest),
+            Kind::SearchMemory => text_of!(search_memory, SearchMemoryRequest),
+            Kind::FetchTranscript => text_of!(fetch_transcript, FetchTranscriptRequest),
+            Kind::SaveNote => text_of!(save_note, SaveNoteRequest),
+            Kind::QueryMemory => text_of!(query_memory, QueryMemoryRequest),
+            Kind::RecallContext => text_of!(recall_context, RecallContextRequest),
         };
         text.map_err(|status| explain(&status))
     }
@@ -84,7 +68,7 @@ impl ServerHandler for Shim {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(tools::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.toolset.tools().map(Tool::describe).collect()))
     }
 
     async fn call_tool(
@@ -92,17 +76,14 @@ impl ServerHandler for Shim {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
-            let known = TOOLS.map(|tool| tool.name).join(", ");
+        let Some(tool) = self.toolset.tools().find(|tool| tool.name == request.name) else {
+            let known = self.toolset.tools().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
             return Err(ErrorData::invalid_params(
                 format!("no tool is called {:?}; use {known}", request.name),
                 None,
             ));
         };
-        let outcome = async {
-            self.call(tool.kind, &Arguments::check(tool, request.arguments.unwrap_or_default())?).await
-        };
-        Ok(match outcome.await {
+        Ok(match self.call(tool, request.arguments.unwrap_or_default()).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem)]),
         }

@@ -13,7 +13,7 @@ pub(crate) const SMALL_PAGES: u32 = 4096;
 /// For one that is searched: that takes a system call a page.
 pub(crate) const LARGE_PAGES: u32 = 16_384;
 const IDLE_READERS: usize = 4;
-const CACHED_STATEMENTS: usize = 64;
+const CACHED_STATEMENTS: usize = 96;
 /// Readers that keep overlapping stop the log from starting over. Past this size a write waits for them.
 const MAX_LOG_BYTES: u64 = 16 << 20;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);

@@ -8,13 +8,18 @@ mod database;
 mod digests;
 mod lines;
 mod memories;
+mod notes;
 mod outbox;
 mod passages;
 mod privacy;
 mod progress;
+mod selection;
 mod spool;
+mod tags;
 mod tokens;
 mod voices;
+mod watermarks;
+mod whereabouts;
 mod words;
 
 use std::ops::Deref;
@@ -23,12 +28,14 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, ErrorCode};
 
 use database::{Database, LARGE_PAGES};
-pub use memories::{Direction, Scope};
 pub use outbox::Outbox;
 pub use privacy::Period;
+pub use selection::{Direction, Selection, Total};
 pub use spool::{Addition, Bookmark, Clip, ClipId, Flow, Spool, Stream};
+pub use tags::Relation;
 pub use tokens::Token;
 pub use voices::LineVoice;
+pub use watermarks::Watermark;
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[&str] = &[include_str!("../migrations/memories/1.sql")];
@@ -82,7 +89,7 @@ impl From<rusqlite::Error> for Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Memories, lines, voices and the search index.
+/// Memories, notes, lines, voices and the search index.
 pub struct Store(Database);
 
 /// One consistent view of the store.

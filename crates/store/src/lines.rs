@@ -8,7 +8,8 @@ use rusqlite::{Row, params};
 use crate::database::Sql;
 use crate::{Reader, Result, Writer};
 
-const SELECT_LINES: &str = "SELECT n, start, end, speaker, mark_origin, text FROM lines WHERE memory = ?";
+pub(crate) const SELECT_LINES: &str =
+    "SELECT n, start, end, speaker, mark_origin, text FROM lines WHERE memory = ?";
 
 pub(crate) fn line_from(row: &Row) -> rusqlite::Result<Line> {
     let speaker = row
@@ -68,13 +69,31 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Adds lines, makes them searchable, and brings the memory's totals up to date.
-    pub fn add_lines(&self, memory: MemoryKey, lines: &[Line], stream: Option<i64>) -> Result<()> {
+    pub fn add_lines(
+        &self,
+        memory: MemoryKey,
+        lines: &[Line],
+        stream: Option<i64>,
+        now: Millis,
+    ) -> Result<()> {
         let Some(last) = lines.last() else { return Ok(()) };
+        let saved = self.revision()? + 1;
         for line in lines {
             let (speaker, origin) = mark_columns(line.mark);
             self.sql().run(
-                "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![memory, line.number, line.start, line.end, speaker, origin, stream, line.text],
+                "INSERT INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
+                    memory,
+                    line.number,
+                    line.start,
+                    line.end,
+                    speaker,
+                    origin,
+                    stream,
+                    saved,
+                    now,
+                    line.text
+                ],
             )?;
         }
         self.index_lines(memory, lines)?;
@@ -83,8 +102,9 @@ impl Writer<'_> {
         let (bytes, cjk_bytes) = sizes(lines);
         self.sql().run(
             "UPDATE memories SET total = max(total, ?), started = min(started, ?), ended = max(ended, ?),
-                                 owner = max(owner, ?), bytes = bytes + ?, cjk_bytes = cjk_bytes + ? WHERE key = ?",
-            params![last.number, started, ended, owner_presence(lines) as u8, bytes, cjk_bytes, memory],
+                                 owner = max(owner, ?), bytes = bytes + ?, cjk_bytes = cjk_bytes + ?,
+                                 saved_at = coalesce(saved_at, ?) WHERE key = ?",
+            params![last.number, started, ended, owner_presence(lines) as u8, bytes, cjk_bytes, now, memory],
         )?;
         self.note_change(memory)
     }

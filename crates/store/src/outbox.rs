@@ -20,22 +20,29 @@ impl Outbox {
         Database::open(path, MIGRATIONS, SMALL_PAGES).map(Self)
     }
 
-    pub fn add(&self, stream: &str, packet: &Packet) -> Result<()> {
+    pub fn add(&self, stream: &str, place: Option<&str>, packet: &Packet) -> Result<()> {
         let first = packet.first_sample.cast_signed();
         let values = params![
             stream,
             first,
             first + packet.samples.len() as i64,
             packet.captured,
+            place,
             to_pcm16(&packet.samples)
         ];
         self.0.write(|sql| {
-            sql.run("INSERT OR REPLACE INTO packets VALUES (NULL, ?, ?, ?, ?, ?)", values).map(drop)
+            sql.run("INSERT OR REPLACE INTO packets VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).map(drop)
         })
     }
 
     pub fn oldest_stream(&self) -> Result<Option<String>> {
         self.0.read(|sql| sql.first("SELECT stream FROM packets ORDER BY id LIMIT 1", [], |row| row.get(0)))
+    }
+
+    /// Where the oldest packet of `stream` was captured.
+    pub fn place_of(&self, stream: &str) -> Result<Option<String>> {
+        let query = "SELECT place FROM packets WHERE stream = ? ORDER BY first_sample LIMIT 1";
+        Ok(self.0.read(|sql| sql.first(query, [stream], |row| row.get(0)))?.flatten())
     }
 
     /// The first `limit` packets of `stream`.

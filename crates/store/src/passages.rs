@@ -1,10 +1,9 @@
 //! The meanings of passages.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use earmark_core::meaning::{Meaning, Sketch, nearest_sketch};
-use earmark_core::memory::{Memory, MemoryKey};
+use earmark_core::memory::{Memory, MemoryKey, Status};
 use earmark_core::search::passages::Span;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
@@ -42,21 +41,20 @@ impl Reader<'_> {
         })
     }
 
-    /// For each memory in `keys` that has sketches: about how similar its nearest is to `wanted`, and their number.
+    /// For each memory in `keys` that has sketches, in order: about how similar its nearest is to `wanted`, and their number.
     pub fn nearest_sketches(
         &self,
         keys: RangeInclusive<MemoryKey>,
         wanted: &Sketch,
-    ) -> Result<HashMap<MemoryKey, (f32, usize)>> {
-        let nearest = self.0.all(
-            "SELECT memory, signs FROM sketches WHERE memory BETWEEN ? AND ?",
+    ) -> Result<Vec<(MemoryKey, (f32, usize))>> {
+        self.0.all(
+            "SELECT memory, signs FROM sketches WHERE memory BETWEEN ? AND ? ORDER BY memory",
             keys.into_inner(),
             |row| {
                 let (sketches, _) = row.get_ref(1)?.as_blob()?.as_chunks();
                 Ok((row.get(0)?, (nearest_sketch(wanted, sketches), sketches.len())))
             },
-        )?;
-        Ok(nearest.into_iter().collect())
+        )
     }
 }
 
@@ -75,7 +73,7 @@ impl Writer<'_> {
             self.sql().run(sql, params![memory.key, span.first, span.last, span.part])?;
         }
         // An ongoing memory is always judged whole.
-        if memory.is_finished() {
+        if memory.status != Status::Ongoing {
             self.sketch(memory.key)?;
         }
         self.sql().run("UPDATE memories SET embedded = revision WHERE key = ?", [memory.key])?;

@@ -42,7 +42,7 @@ impl Reader<'_> {
         self.0.value("SELECT max(end) FROM periods WHERE kind = ?", [kind.name()])
     }
 
-    /// The user's own memories that overlap `period`, whatever their status.
+    /// The user's own memories and notes that overlap `period`, whatever their status.
     pub fn memories_during(&self, period: &Range<Millis>) -> Result<Vec<Memory>> {
         self.memories_where(
             "ended >= ? AND started < ? AND shared_by IS NULL ORDER BY started",
@@ -50,8 +50,9 @@ impl Reader<'_> {
         )
     }
 
+    /// Notes too.
     pub fn finished_before(&self, time: Millis) -> Result<Vec<Memory>> {
-        self.memories_where("started < ?1 AND ended < ?1 AND status = 'finished'", [time])
+        self.memories_where("started < ?1 AND ended < ?1 AND status IN ('finished', 'note')", [time])
     }
 
     /// Whether something was forgotten, and may still have left bytes in the file.

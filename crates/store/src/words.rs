@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use earmark_core::memory::{Line, MAX_LINE_NUMBER, MemoryKey};
+use earmark_core::memory::{Line, MAX_LINE_NUMBER, MemoryKey, Shelf};
 use earmark_core::search::CARD;
 use earmark_core::text::{Name, index_terms, names_in};
 use rusqlite::params;
@@ -16,40 +16,58 @@ fn rowid(memory: MemoryKey, number: u32) -> i64 {
     memory * ROWS_PER_MEMORY + i64::from(number)
 }
 
+/// A term or a sound as it is indexed. No term of text has a §, so the shelves' counts stay apart.
+fn shelved(shelf: Shelf, term: &str) -> String {
+    if shelf == Shelf::Notes { format!("§{term}") } else { term.to_owned() }
+}
+
 impl Reader<'_> {
     /// The memory and line number of everything that holds `term`, in that order.
-    pub fn occurrences(&self, term: &str) -> Result<Vec<(MemoryKey, u32)>> {
-        self.0.all("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid", [phrase(term)], |row| {
-            let rowid: i64 = row.get(0)?;
-            Ok((rowid / ROWS_PER_MEMORY, (rowid % ROWS_PER_MEMORY) as u32))
-        })
+    pub fn occurrences(&self, shelf: Shelf, term: &str) -> Result<Vec<(MemoryKey, u32)>> {
+        self.0.all(
+            "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid",
+            [phrase(shelf, term)],
+            |row| {
+                let rowid: i64 = row.get(0)?;
+                Ok((rowid.div_euclid(ROWS_PER_MEMORY), rowid.rem_euclid(ROWS_PER_MEMORY) as u32))
+            },
+        )
     }
 
     /// How many lines hold `term`. It is much quicker than reading them.
-    pub fn count_occurrences(&self, term: &str) -> Result<u64> {
-        let count = self.0.first("SELECT doc FROM word_counts WHERE term = ?", [term], |row| row.get(0))?;
+    pub fn count_occurrences(&self, shelf: Shelf, term: &str) -> Result<u64> {
+        let count =
+            self.0.first("SELECT doc FROM word_counts WHERE term = ?", [shelved(shelf, term)], |row| {
+                row.get(0)
+            })?;
         Ok(count.map_or(0, i64::cast_unsigned))
     }
 
     /// The terms that may be `name` in another spelling.
-    pub fn spellings_of(&self, name: &Name) -> Result<Vec<String>> {
-        let sql = "SELECT sound, term FROM names WHERE sound BETWEEN ?1 AND ?1 || 'ZZ'";
-        let near = self
-            .0
-            .all(sql, [name.sound_prefix()], |row| Ok(Name { sound: row.get(0)?, term: row.get(1)? }))?;
+    pub fn spellings_of(&self, shelf: Shelf, name: &Name) -> Result<Vec<String>> {
+        let sql = "SELECT ltrim(sound, '§'), term FROM names WHERE sound BETWEEN ?1 AND ?1 || 'ZZ'";
+        let read = |row: &rusqlite::Row| Ok(Name { sound: row.get(0)?, term: row.get(1)? });
+        let near = self.0.all(sql, [shelved(shelf, name.sound_prefix())], read)?;
         Ok(near.into_iter().filter(|other| name.is_like(other)).map(|other| other.term).collect())
     }
 
     fn card_text(&self, key: MemoryKey) -> Result<String> {
         let Some(memory) = self.memory(key)? else { return Ok(String::new()) };
         let captions = memory.digest.into_iter().flat_map(|digest| [digest.title.text, digest.summary.text]);
-        Ok(captions.chain(memory.shared_by).chain(memory.people).collect::<Vec<_>>().join("\n"))
+        let named = memory.note.into_iter().flat_map(|note| note.about.into_iter().chain(note.actor));
+        Ok(captions.chain(memory.shared_by).chain(memory.people).chain(named).collect::<Vec<_>>().join("\n"))
     }
 }
 
 /// A term holds only letters and digits. The quotes keep one such as `NOT` from being syntax.
-fn phrase(term: &str) -> String {
-    format!("\"{}\"", term.replace('"', ""))
+fn phrase(shelf: Shelf, term: &str) -> String {
+    format!("\"{}\"", shelved(shelf, term).replace('"', ""))
+}
+
+/// The query for what has every term of `text`. `None` if that has none.
+pub(crate) fn all_terms_of(shelf: Shelf, text: &str) -> Option<String> {
+    let phrases: Vec<String> = index_terms(text).iter().map(|term| phrase(shelf, term)).collect();
+    (!phrases.is_empty()).then(|| phrases.join(" AND "))
 }
 
 impl Writer<'_> {
@@ -58,12 +76,14 @@ impl Writer<'_> {
         memory: MemoryKey,
         texts: impl Iterator<Item = (u32, &'a str)> + Clone,
     ) -> Result<()> {
+        let shelf = Shelf::of(memory);
         for (number, text) in texts.clone() {
+            let terms: Vec<String> = index_terms(text).iter().map(|term| shelved(shelf, term)).collect();
             let sql = "INSERT INTO words (rowid, terms) VALUES (?, ?)";
-            self.sql().run(sql, params![rowid(memory, number), index_terms(text).join(" ")])?;
+            self.sql().run(sql, params![rowid(memory, number), terms.join(" ")])?;
         }
         for Name { sound, term } in texts.flat_map(|(_, text)| names_in(text)).collect::<BTreeSet<_>>() {
-            self.sql().run("INSERT OR IGNORE INTO names VALUES (?, ?)", [sound, term])?;
+            self.sql().run("INSERT OR IGNORE INTO names VALUES (?, ?)", [shelved(shelf, &sound), term])?;
         }
         Ok(())
     }
@@ -79,10 +99,11 @@ impl Writer<'_> {
         // A name may have been noted from another line, in which it had a capital.
         let terms: BTreeSet<String> = texts.flat_map(|(_, text)| index_terms(text)).collect();
         for Name { sound, term } in terms.iter().filter_map(|term| Name::of(term)) {
+            let sound = shelved(Shelf::of(memory), &sound);
             let is_noted = "SELECT EXISTS (SELECT 1 FROM names WHERE sound = ? AND term = ?)";
             let is_said = "SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)";
             if self.sql().value(is_noted, [&sound, &term])?
-                && !self.sql().value::<bool>(is_said, [phrase(&term)])?
+                && !self.sql().value::<bool>(is_said, [phrase(Shelf::of(memory), &term)])?
             {
                 self.sql().run("DELETE FROM names WHERE sound = ? AND term = ?", [sound, term])?;
             }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use earmark_core::memory::{Line, Status};
+use earmark_core::memory::{Line, Shelf, Status};
 use earmark_store::{Error, Store};
 
 #[test]
@@ -16,13 +16,15 @@ fn the_log_stays_bounded_under_readers_that_always_overlap() {
         for _ in 0..3 {
             scope.spawn(|| {
                 while !is_done.load(Ordering::Relaxed) {
-                    store.read(|store| (0..200).try_for_each(|_| store.library().map(drop))).unwrap();
+                    store
+                        .read(|store| (0..200).try_for_each(|_| store.library(Shelf::Recordings).map(drop)))
+                        .unwrap();
                 }
             });
         }
         for number in 1..=100 {
             let line = Line { number, start: 0, end: 0, mark: None, text: "-".repeat(1 << 20) };
-            store.write::<_, Error>(|store| store.add_lines(memory.key, &[line], None)).unwrap();
+            store.write::<_, Error>(|store| store.add_lines(memory.key, &[line], None, 0)).unwrap();
             largest = largest.max(folder.path().join("earmark.db-wal").metadata().unwrap().len());
         }
         is_done.store(true, Ordering::Relaxed);

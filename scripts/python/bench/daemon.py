@@ -30,20 +30,21 @@ class Earmark:
             command, env=self._environment | settings, check=True, stdout=subprocess.PIPE, text=True
         ).stdout
 
-    def begin(self, *arguments: str | Path) -> subprocess.Popen[bytes]:
+    def begin(self, *arguments: str | Path, **settings: str) -> subprocess.Popen[bytes]:
         command = ["earmark", *map(str, arguments)]
         quiet = subprocess.DEVNULL
         return subprocess.Popen(
-            command, env=self._environment, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+            command, env=self._environment | settings, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
         )
 
     def enrol(self, audio: Path | None) -> None:
         if audio:
             self.call("enroll", audio)
 
-    def start(self, *arguments: str | Path) -> float:
+    def start(self, *arguments: str | Path, lacks_text_model: bool = False) -> float:
         """Starts the daemon and waits for its models. Returns when it began to listen."""
-        self._daemon = self.begin("run", *arguments)
+        settings = {"EARMARK_MODELS": str(models_without_text(self.home))} if lacks_text_model else {}
+        self._daemon = self.begin("run", *arguments, **settings)
         listening = None
         while self._daemon.poll() is None:
             time.sleep(0.02)
@@ -52,9 +53,10 @@ class Earmark:
             status = self.status()
             if listening is None and status["capture"] != "starting":
                 listening = time.time()
-            if problems := [model["problem"] for model in status["models"] if model["problem"]]:
+            models = [model for model in status["models"] if model["job"] != "text" or not lacks_text_model]
+            if problems := [model["problem"] for model in models if model["problem"]]:
                 raise RuntimeError(problems[0])
-            if listening and all(model["state"] == "ready" for model in status["models"]):
+            if listening and all(model["state"] == "ready" for model in models):
                 return listening
         raise RuntimeError("the daemon did not start")
 
@@ -87,6 +89,16 @@ class Earmark:
                     Line(offset + line["start"], offset + line["end"], line["speaker"], line["text"])
                 )
         return lines
+
+
+def models_without_text(parent: Path) -> Path:
+    """A model folder with which search goes by words alone."""
+    folder = parent / "models-without-text"
+    folder.mkdir()
+    for model in Path(os.environ["EARMARK_MODELS"]).iterdir():
+        if "minilm" not in model.name:
+            (folder / model.name).symlink_to(model)
+    return folder
 
 
 @contextmanager

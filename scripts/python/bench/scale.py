@@ -1,102 +1,28 @@
-"""The tools' latency on years of lines, while a conversation is being recorded.
+"""The tools' latency on years of lines, while a conversation is being recorded."""
 
-The lines are copies of the search sets, imported for real. Their vectors and cards are copied, not computed.
-"""
-
-import json
-import os
 import random
-import re
-import sqlite3
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from bench import client, corpus, daemon
 from bench.corpus import RATE, Recording
+from bench.library import CITIES, MEMORY_LINES, PEOPLE, Library
 from bench.questions import Collection
 from bench.report import table
 
-MEMORY_LINES = 150
-LINE_SECONDS = 5
-# Eighteen conversations a day.
-MEMORY_INTERVAL_MS = 80 * 60_000
-RECORDED_SECONDS = 60
+RECORDED_SECONDS = 120
 QUIET_CALLS = 100
-SENTENCES = re.compile(r".{1,80}?[。？！]|.{1,250}(?: |$)|.{1,80}")
-
-
-def _conversations(collections: list[Collection]) -> list[list[dict[str, Any]]]:
-    """The sets' text in lines as long as spoken ones."""
-    records = (record for collection in collections for record in collection.records())
-    texts = [
-        text for record in records for line in record["lines"] for text in SENTENCES.findall(line["text"])
-    ]
-    return [
-        [
-            {"start": n * LINE_SECONDS, "end": n * LINE_SECONDS + 4, "text": text}
-            for n, text in enumerate(texts[first : first + MEMORY_LINES])
-        ]
-        for first in range(0, len(texts) - MEMORY_LINES, MEMORY_LINES)
-    ]
-
-
-class Library:
-    """A home that grows backwards from now."""
-
-    def __init__(self, earmark: daemon.Earmark, collections: list[Collection]) -> None:
-        self._earmark = earmark
-        self._conversations = [{"lines": lines} for lines in _conversations(collections)]
-        self._now = round(time.time() * 1000)
-        self.count = 0
-        self._add_copy()
-        for record in map(json.loads, earmark.call("export").splitlines()):
-            card = {key: record[key] for key in ("title", "summary", "title_origin", "summary_origin")}
-            self._conversations[int(record["id"][1:])].update(card)
-        self._wordless = earmark.home / "models-without-text"
-        self._wordless.mkdir()
-        for model in Path(os.environ["EARMARK_MODELS"]).iterdir():
-            if "minilm" not in model.name:
-                (self._wordless / model.name).symlink_to(model)
-
-    def started(self, number: int) -> str:
-        return str(self._now - (number + 1) * MEMORY_INTERVAL_MS)
-
-    def _add_copy(self, **settings: str) -> None:
-        file = self._earmark.home / "copy.jsonl"
-        with file.open("w") as records:
-            for conversation in self._conversations:
-                record = {"id": f"c{self.count}", "started_at": self.started(self.count), **conversation}
-                print(json.dumps(record), file=records)
-                self.count += 1
-        self._earmark.call("import", file, **settings)
-
-    def grow_to(self, lines: int) -> None:
-        while self.count * MEMORY_LINES < lines:
-            self._add_copy(EARMARK_MODELS=str(self._wordless))
-        copies = f"""memories AS copy JOIN memories AS original
-            ON original.id = 'c' || (substr(copy.id, 2) % {len(self._conversations)})"""
-        missing = "copy.embedded < copy.revision AND copy.id GLOB 'c*'"
-        with closing(sqlite3.connect(self._earmark.home / "earmark.db")) as database:
-            database.executescript(f"""
-                INSERT INTO passages SELECT copy.key, first_line, last_line, part, meaning
-                    FROM {copies} JOIN passages ON memory = original.key WHERE {missing} ORDER BY 1, 2, 3, 4;
-                INSERT INTO sketches SELECT copy.key, signs
-                    FROM {copies} JOIN sketches ON memory = original.key WHERE {missing};
-                UPDATE memories AS copy SET embedded = revision WHERE {missing};
-            """)
-
+NOTES = 100_000
 
 Calls = dict[str, Callable[[], object]]
 
 
-def _calls(call: client.Client, library: Library, queries: list[str]) -> Calls:
+def _four_tools(call: client.Client, library: Library, queries: list[str]) -> Calls:
     chance = random.Random(0)
     return {
         "search_memory": lambda: call("SearchMemory", query=chance.choice(queries)),
@@ -104,6 +30,32 @@ def _calls(call: client.Client, library: Library, queries: list[str]) -> Calls:
             "ListMemory", time_center=library.started(chance.randrange(library.count))
         ),
         "fetch_transcript": lambda: call("FetchTranscript", memory_id=f"c{chance.randrange(library.count)}"),
+    }
+
+
+def _agent_tools(call: client.Client, queries: list[str]) -> Calls:
+    pick = random.Random(1).choice
+
+    def narrowing() -> dict[str, object]:
+        people = {name: [pick(PEOPLE)] for name in ("with", "about")}
+        others = {"within": pick(CITIES), "timeframe": "last_month", "actor": "Me", "min_importance": 8}
+        return dict([pick([*people.items(), *others.items()])])
+
+    sweep = {"consumer": "bench", "kind": "goal", "min_importance": 10, "with": ["Kim"], "within": "Seoul"}
+    reply = call("QueryMemory", **sweep, sweep={}, limit=50)
+    while reply.has_more:
+        reply = call("QueryMemory", **sweep, sweep={"ack": reply.next_cursor}, limit=50)
+    call("QueryMemory", **sweep, sweep={"ack": reply.next_cursor})
+    return {
+        "query_memory, a query": lambda: call("QueryMemory", query=pick(queries)),
+        "a query and a filter": lambda: call("QueryMemory", query=pick(queries), **narrowing()),
+        "a filter": lambda: call("QueryMemory", **narrowing()),
+        "five queries": lambda: call("QueryMemory", queries=[pick(queries) for _ in range(5)]),
+        "counts": lambda: call("QueryMemory", mode="counts", **narrowing()),
+        "context": lambda: call("QueryMemory", mode="context"),
+        "an empty sweep": lambda: call("QueryMemory", consumer="bench", sweep={}, kind="goal"),
+        "recall_context": lambda: call("RecallContext", query=pick(queries)),
+        "save_note": lambda: call("SaveNote", text=pick(queries), kind="plan"),
     }
 
 
@@ -115,12 +67,12 @@ def _timed(calls: Calls) -> Iterator[tuple[str, float]]:
         time.sleep(0.05)
 
 
-def _session(earmark: daemon.Earmark, library: Library, wav: Path, queries: list[str]) -> dict[str, str]:
+def session(earmark: daemon.Earmark, library: Library, wav: Path, queries: list[str]) -> None:
     began = earmark.start("--replay", wav)
     times: dict[str, list[float]] = defaultdict(list)
     peak = 0.0
     with client.connect(earmark.home) as call:
-        calls = _calls(call, library, queries)
+        calls = _four_tools(call, library, queries) | _agent_tools(call, queries)
         while time.time() < began + RECORDED_SECONDS + 2 or call("GetStatus").backlog_seconds:
             for name, took in _timed(calls):
                 times[name].append(took)
@@ -131,9 +83,12 @@ def _session(earmark: daemon.Earmark, library: Library, wav: Path, queries: list
                 times[name].append(took)
     earmark.call("end")
     earmark.stop()
-    figures = {name: "{:.1f} / {:.1f}".format(*np.percentile(took, [50, 95])) for name, took in times.items()}
     size = (earmark.home / "earmark.db").stat().st_size / daemon.MEGABYTE
-    return {**figures, "Peak MB": f"{peak:.0f}", "Database MB": f"{size:.0f}"}
+    title = f"{library.count * MEMORY_LINES:,} lines and {library.notes:,} notes"
+    rows = [[name, len(took), *np.percentile(took, [50, 95]).round(1)] for name, took in times.items()]
+    table(
+        f"{title} (peak {peak:.0f} MB, database {size:.0f} MB)", ["Call", "Count", "Median ms", "95th"], rows
+    )
 
 
 def measure(collections: list[Collection], recording: Recording, sizes: list[int]) -> None:
@@ -143,9 +98,8 @@ def measure(collections: list[Collection], recording: Recording, sizes: list[int
         speech = corpus.read(recording.audio)[: RECORDED_SECONDS * RATE]
         wav = corpus.write_wav(speech, earmark.home / "replay.wav")
         library = Library(earmark, collections)
+        library.add_notes(NOTES)
         for size in sizes:
             print(f"growing to {size:,} lines", file=sys.stderr)
             library.grow_to(size)
-            figures = _session(earmark, library, wav, queries)
-            title = f"{library.count * MEMORY_LINES:,} lines (ms: median / 95th percentile)"
-            table(title, list(figures), [list(figures.values())])
+            session(earmark, library, wav, queries)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from bench import client, daemon, digests
+from bench import client, daemon, digests, packets
 from bench.questions import Collection, Question
 from bench.report import table
 from bench.scoring import Ratio
@@ -45,6 +45,8 @@ def measure(collections: list[Collection]) -> None:
             earmark.start("--no-mic")
             earmark.call("import", collection.file)
             with client.connect(earmark.home) as call:
-                rows.append([collection.name, len(collection.questions), *score(call, collection.questions)])
+                scores = score(call, collection.questions)
                 digests.measure(call, collection)
-    table("Search", ["Set", "Questions", *MEASURES], rows)
+            scores += packets.measure(earmark, collection.questions)
+            rows.append([collection.name, len(collection.questions), *scores])
+    table("Search", ["Set", "Questions", *MEASURES, *packets.MEASURES], rows)

@@ -2,9 +2,9 @@
 
 use jiff::tz::TimeZone;
 
-use super::markup::{CUT, attribute, clip, escape, name, note};
+use super::markup::{CUT, attributes, clip, escape, name, note};
 use super::width;
-use crate::memory::{Memory, Status};
+use crate::memory::Memory;
 use crate::text::skeleton;
 use crate::time;
 
@@ -29,24 +29,19 @@ pub(super) const CLOSE: &str = "</memory>\n";
 
 /// The opening tag and the fields. The caller adds any transcript, then [`CLOSE`].
 pub(super) fn open(memory: &Memory, room: Room, zone: &TimeZone) -> String {
-    let fields = match memory.status {
-        Status::Finished => format!(
-            "title: {}\ntime: {}\nparticipants: {}\nsummary: {}\n",
-            title(memory, room.title),
-            time::span(memory.started, memory.ended, zone),
-            participants(memory, room.participants),
-            clip(memory.summary().unwrap_or_default(), room.summary, escape),
-        ),
-        Status::Ongoing | Status::Importing => format!(
-            "started: {}\nlatest speech: {}\nparticipants: {}\nstill recording\n",
-            time::date_and_minute(memory.started, zone),
-            time::clock_time(memory.ended, zone),
-            participants(memory, room.participants),
-        ),
+    let people = names(&memory.participants(), room);
+    let fields = if memory.is_finished() {
+        let time = time::span(memory.started, memory.ended, zone);
+        let (title, summary) = (title(memory, room), summary(memory, room));
+        format!("title: {title}\ntime: {time}\nparticipants: {people}\nsummary: {summary}\n")
+    } else {
+        let (started, latest) =
+            (time::date_and_minute(memory.started, zone), time::clock_time(memory.ended, zone));
+        format!("started: {started}\nlatest speech: {latest}\nparticipants: {people}\nstill recording\n")
     };
     let was_cut = fields.lines().any(|field| field.ends_with(CUT));
     let remark = if was_cut { note(&format!("A field was cut; {}.", room.remedy)) } else { String::new() };
-    tag(memory) + &fields + &remark
+    format!("<memory{}>\n{fields}{remark}", identity(memory))
 }
 
 /// A whole card without lines.
@@ -54,35 +49,35 @@ pub(super) fn brief(memory: &Memory, zone: &TimeZone) -> String {
     open(memory, BRIEF, zone) + CLOSE
 }
 
-fn tag(memory: &Memory) -> String {
-    let status = memory.shown_status();
-    let mut tag = format!("<memory id=\"{}\" status=\"{status}\"", attribute(&memory.id));
-    if memory.shared_by.is_some() {
-        tag += &format!(" shared_by=\"{}\"", attribute(&memory.owner_label()));
-    }
-    if !memory.has_user_line() {
-        tag += " speakers=\"none\"";
-    }
-    tag + ">\n"
+/// The attributes that every tag of a recording has.
+pub(super) fn identity(memory: &Memory) -> String {
+    attributes([
+        ("id", Some(memory.id.as_str())),
+        ("status", Some(memory.shown_status())),
+        ("shared_by", memory.sharer().as_deref()),
+        ("speakers", (!memory.has_user_line()).then_some("none")),
+    ])
 }
 
-fn title(memory: &Memory, room: usize) -> String {
+pub(super) fn title(memory: &Memory, room: Room) -> String {
     let title = memory.shown_title().unwrap_or_default();
     let poses_as_shared = memory.shared_by.is_none() && skeleton(&title).starts_with("memorysharedby");
-    clip(
-        &title,
-        room,
-        |title| if poses_as_shared { escape(title).replacen('[', "&#91;", 1) } else { escape(title) },
-    )
+    let render =
+        |title: &str| if poses_as_shared { escape(title).replacen('[', "&#91;", 1) } else { escape(title) };
+    clip(&title, room.title, render)
 }
 
-fn participants(memory: &Memory, room: usize) -> String {
+pub(super) fn summary(memory: &Memory, room: Room) -> String {
+    clip(memory.summary().unwrap_or_default(), room.summary, escape)
+}
+
+pub(super) fn names(names: &[String], room: Room) -> String {
     let mut list = String::new();
-    for person in memory.participants() {
+    for each in names {
         if !list.is_empty() {
             list += ", ";
         }
-        list += &clip(&person, room.saturating_sub(width(&list)), name);
+        list += &clip(each, room.participants.saturating_sub(width(&list)), name);
         if list.ends_with(CUT) {
             break;
         }

@@ -34,6 +34,11 @@ pub fn attribute(text: &str) -> String {
     escape(text).replace('"', "&quot;")
 }
 
+/// ` name="value"` for each attribute that has a value.
+pub(super) fn attributes<'a>(pairs: impl IntoIterator<Item = (&'a str, Option<&'a str>)>) -> String {
+    pairs.into_iter().filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", attribute(value?)))).collect()
+}
+
 /// A name as a mark or in a list, where a colon or a comma would start another.
 pub(super) fn name(text: &str) -> String {
     escape(text).replace(':', "&#58;").replace(',', "&#44;")
@@ -102,6 +107,6 @@ pub(super) fn row(
 }
 
 /// Earmark's own remark on a result. Speech cannot forge one, since it cannot hold a tag.
-pub(super) fn note(text: &str) -> String {
+pub fn note(text: &str) -> String {
     format!("<note>{}</note>\n", escape(text))
 }

@@ -1,13 +1,15 @@
-//! The text of the four tools' results. Every size here counts code points as rendered.
+//! The text of the tools' results. Every size here counts code points as rendered.
 
 mod card;
 pub mod context;
+pub mod entry;
 pub mod list;
 mod markup;
+pub mod packet;
 pub mod page;
 pub mod search;
 
-pub use markup::attribute;
+pub use markup::{attribute, note};
 
 /// No result is longer.
 pub const RESULT_LIMIT: usize = 24_000;
@@ -17,6 +19,6 @@ pub const PAGE_LIMIT: usize = 12_000;
 /// Kept free in every result for its closing notes and cursor.
 const TRAILER_ROOM: usize = 1000;
 
-fn width(text: &str) -> usize {
+pub fn width(text: &str) -> usize {
     text.chars().count()
 }

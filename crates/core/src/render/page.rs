@@ -29,7 +29,7 @@ pub struct Page {
     pub text: String,
 }
 
-fn row_prefix(line: &Line, memory: &Memory, zone: &TimeZone) -> String {
+pub(super) fn row_prefix(line: &Line, memory: &Memory, zone: &TimeZone) -> String {
     format!("[{}, {}] {}", line.number, clock_time(line.start, zone), mark(line, memory))
 }
 

@@ -3,16 +3,21 @@
 //! Words are scored for every memory, and meaning roughly, from sketches. The best few are then judged
 //! on their passages' whole vectors. Every score is on a fixed scale, so "nothing answers" can be told.
 
+mod confinement;
 pub mod passages;
 mod rows;
+mod shortlist;
 mod verdict;
 mod words;
 
+use crate::cursor::Position;
 use crate::memory::MemoryKey;
 use crate::time::Millis;
 
+pub use confinement::{Confinement, LineVerdict};
 pub use rows::{ScoredLine, pick_rows};
-pub use verdict::{Match, Nearness, judge, promise};
+pub use shortlist::{Favour, shortlist};
+pub use verdict::{Floor, Match, Nearness, judge, promise};
 pub use words::{Library, Postings, Wording, Words, affordable};
 
 /// The line number under which a memory's title, summary and people are indexed.
@@ -23,7 +28,18 @@ pub const CARD: u32 = 0;
 pub struct Candidate {
     pub key: MemoryKey,
     pub started: Millis,
+    pub ended: Millis,
+    /// It has no sketches yet.
+    pub is_ongoing: bool,
+    /// It is an assistant's turn of a chat.
+    pub is_assistants: bool,
     /// The length of its text in UTF-8, and how much of that is Chinese, Japanese or Korean.
     pub bytes: u32,
     pub cjk_bytes: u32,
+}
+
+impl Candidate {
+    fn position(&self) -> Position {
+        (self.started, self.key)
+    }
 }

@@ -67,8 +67,7 @@ pub fn pick_rows<E>(
             continue;
         };
         floor = floor.max(candidate.score * MIN_SHARE);
-        let is_question = line.text.trim_end().ends_with(['?', '？']);
-        let reply = if is_question { read(line.number + 1)? } else { None };
+        let reply = if line.is_question() { read(line.number + 1)? } else { None };
         for line in [Some(line), reply].into_iter().flatten() {
             if rows.len() < limit && !rows.contains(&line) {
                 rows.push(line);

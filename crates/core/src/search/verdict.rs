@@ -1,5 +1,7 @@
 //! Puts words and meaning together, and says whether a memory answers at all.
 
+use std::cmp::Ordering;
+
 use super::passages::Span;
 use super::{CARD, Candidate, Library, ScoredLine, Wording, Words, rows};
 
@@ -25,6 +27,34 @@ const ENOUGH_TOGETHER: f32 = 0.6;
 /// Where its meaning is not known, this share of the query's words is enough.
 const ENOUGH_COVERAGE: f32 = 0.3;
 
+/// A match with a smaller share of the best one's score would only distract.
+const MIN_SHARE: f32 = 0.4;
+
+/// Which matches are good enough.
+#[derive(Debug, Clone, Copy)]
+pub enum Floor {
+    /// Those that answer, and are not far behind the best.
+    Adaptive,
+    /// Those that answer.
+    Answering,
+    /// Those with this [`Match::relevance`].
+    Fixed(f32),
+}
+
+impl Floor {
+    /// The matches that reach it, best first.
+    pub fn apply(self, mut matches: Vec<Match>) -> Vec<Match> {
+        matches.sort_by(Match::best_first);
+        let best = matches.iter().find(|found| found.answers).map_or(0.0, |best| best.score);
+        matches.retain(|found| match self {
+            Self::Adaptive => found.answers && (found.score >= best * MIN_SHARE || found.has_every_word),
+            Self::Answering => found.answers,
+            Self::Fixed(floor) => found.relevance() >= floor,
+        });
+        matches
+    }
+}
+
 /// How similar each of a memory's passages is to the query.
 pub type Nearness = Vec<(Span, f32)>;
 
@@ -33,12 +63,21 @@ pub type Nearness = Vec<(Span, f32)>;
 pub struct Match {
     pub memory: Candidate,
     pub score: f32,
-    pub answers: bool,
+    answers: bool,
     pub has_every_word: bool,
     nearness: Nearness,
 }
 
 impl Match {
+    pub fn best_first(&self, other: &Self) -> Ordering {
+        other.score.total_cmp(&self.score).then(other.memory.position().cmp(&self.memory.position()))
+    }
+
+    /// The score from 0 to 1, in hundredths, so that what a caller reads is what a floor is compared with.
+    pub fn relevance(&self) -> f32 {
+        (self.score.max(0.0).tanh() * 100.0).round() / 100.0
+    }
+
     /// The lines that may be the answer, best first.
     pub fn lines(&self, words: &Words) -> Vec<ScoredLine> {
         rows::score(self.memory.key, words, &self.nearness)

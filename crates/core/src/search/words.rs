@@ -21,7 +21,7 @@ const BUDGET_SHARE: f32 = 0.04;
 /// From this many lines on, single characters cost more to look up than they add.
 const LARGE_LIBRARY: u64 = 200_000;
 
-/// The size of all that is stored.
+/// The size of all that is on a shelf.
 #[derive(Debug, Clone, Copy)]
 pub struct Library {
     pub memories: u64,
@@ -130,6 +130,11 @@ impl Words {
 
     fn in_memory(&self, memory: MemoryKey) -> &[Occurrence] {
         self.occurrences.get(&memory).map_or(&[], Vec::as_slice)
+    }
+
+    /// Drops what occurs in the lines of `memory` that are not to be kept.
+    pub(super) fn retain(&mut self, memory: MemoryKey, keep: impl Fn(u32) -> bool) {
+        self.occurrences.entry(memory).and_modify(|found| found.retain(|each| keep(each.line)));
     }
 
     pub fn wording(&self, memory: &Candidate) -> Wording {

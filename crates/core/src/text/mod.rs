@@ -1,6 +1,7 @@
 //! Folding and splitting text, for languages with and without spaces.
 
 mod names;
+mod past;
 mod sentences;
 pub(crate) mod stopwords;
 mod terms;
@@ -9,8 +10,9 @@ mod tidy;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub use names::{Name, names_in};
-pub use sentences::sentences;
+pub use names::{Name, mentions, names_in};
+pub use past::{shows_the_past, without_time_words};
+pub use sentences::{focus, sentences};
 pub(crate) use terms::stem;
 pub use terms::{QueryTerm, content_terms, index_terms, query_terms, subject_of};
 pub use tidy::{ChineseScript, tidy_transcript};

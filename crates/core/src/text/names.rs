@@ -71,3 +71,14 @@ pub fn names_in(text: &str) -> Vec<Name> {
     }
     terms.iter().filter_map(|term| Name::of(term)).collect()
 }
+
+/// Whether `text` has `name` in it, and not merely as part of a longer word.
+pub fn mentions(text: &str, name: &str) -> bool {
+    let (text, name) = (crate::tags::folded(text), crate::tags::folded(name));
+    let is_letter = |c: char| c.is_alphanumeric() && !super::is_cjk(c);
+    text.match_indices(&name).any(|(at, _)| {
+        let runs_in = name.starts_with(is_letter) && text[..at].ends_with(is_letter);
+        let runs_on = name.ends_with(is_letter) && text[at + name.len()..].starts_with(is_letter);
+        !runs_in && !runs_on
+    })
+}

@@ -1,5 +1,7 @@
 //! Splits a line into sentences.
 
+use super::{QueryTerm, index_terms};
+
 const TITLES: [&str; 6] = ["Dr", "Mr", "Mrs", "Ms", "Prof", "St"];
 
 /// The sentences of `line` that have words, each with its closing mark.
@@ -21,4 +23,21 @@ pub fn sentences(line: &str) -> Vec<&str> {
     sentences.push(line[start..].trim());
     sentences.retain(|sentence| sentence.chars().any(char::is_alphanumeric));
     sentences
+}
+
+/// At most `room` characters of a line, from the sentence that has most of `terms`. An ellipsis shows what is cut.
+pub fn focus(line: &str, terms: &[QueryTerm], room: usize) -> String {
+    if line.chars().count() <= room {
+        return line.to_owned();
+    }
+    let fit = |sentence: &&str| {
+        let found = index_terms(sentence);
+        terms.iter().filter(|term| found.contains(&term.text)).count()
+    };
+    let best = sentences(line).into_iter().rev().max_by_key(fit);
+    let start = best.and_then(|sentence| line.find(sentence)).unwrap_or(0);
+    let rest: String = line[start..].chars().take(room).collect();
+    let opening = if start > 0 { "… " } else { "" };
+    let closing = if start + rest.len() < line.len() { " …" } else { "" };
+    format!("{opening}{rest}{closing}")
 }

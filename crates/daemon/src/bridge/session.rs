@@ -11,7 +11,7 @@ use earmark_store::{Bookmark, Flow, Stream};
 use super::{Key, LIVE_WITHIN};
 use crate::error::{Error, Result};
 use crate::recorder::Recorder;
-use crate::{State, pause, room};
+use crate::{State, pause, places, room};
 
 /// A shorter gap is a radio's hiccup, and becomes silence inside the utterance. A longer one ends it.
 const FILLED_GAP: u64 = samples_in(400) as u64;
@@ -25,6 +25,7 @@ pub(crate) struct Arrival {
     pub first_sample: u64,
     pub captured: Millis,
     pub payload: Option<Payload>,
+    pub place: Option<String>,
     pub is_last: bool,
 }
 
@@ -66,8 +67,11 @@ impl Session {
     pub fn accept(&mut self, state: &State, arrivals: Vec<Arrival>) -> Result<u64> {
         let now = state.clock.now();
         let (mut has_checked_room, resumed_at) = (false, self.bookmark.next_sample);
-        for arrival in arrivals {
-            let is_last = arrival.is_last;
+        for mut arrival in arrivals {
+            let (place, is_last) = (arrival.place.take(), arrival.is_last);
+            if let Some(place) = place.filter(|_| (EARLIEST..now + DAY).contains(&arrival.captured)) {
+                places::report(state, &self.bookmark.stream, &place, arrival.captured)?;
+            }
             if let Some(packet) = self.decode(arrival, now)? {
                 if !std::mem::replace(&mut has_checked_room, true) {
                     room::check(state, packet.captured > now - LIVE_WITHIN)?;

@@ -7,7 +7,7 @@ use earmark_core::digest::Digest;
 use earmark_core::memory::{Memory, MemoryKey, owner_label};
 use earmark_core::record::{Kind, Record};
 use earmark_core::text::quoted;
-use earmark_core::time::{parse_time, rfc3339};
+use earmark_core::time::{Millis, parse_time, rfc3339};
 use earmark_formats::{Entry, Placement, Reading, Setting};
 use earmark_store::Writer;
 
@@ -102,9 +102,7 @@ fn store_all(
             }
         };
         *count += 1;
-        let owner = owner_label(record.shared_by.as_deref());
-        let digest = Digest::completed(record.title.clone(), record.summary.clone(), &record.lines, &owner);
-        let key = store.insert_record(&record, &digest, replaces)?;
+        let key = insert(store, &record, replaces, state.clock.now())?;
         if reply.memories.len() < MEMORIES_REPORTED {
             reply
                 .memories
@@ -114,15 +112,38 @@ fn store_all(
     Ok(reply)
 }
 
+fn insert(store: &Writer, record: &Record, replaces: Option<MemoryKey>, now: Millis) -> Result<MemoryKey> {
+    if let Some(note) = &record.note {
+        replaces.map(|old| store.delete_memory(old)).transpose()?;
+        return Ok(store.insert_note(record, note, now)?);
+    }
+    let owner = owner_label(record.shared_by.as_deref());
+    let digest = Digest::completed(record.title.clone(), record.summary.clone(), &record.lines, &owner);
+    Ok(store.insert_record(record, &digest, replaces, now)?)
+}
+
 /// What to do with `record`. A share's id is changed to the one that it gets here.
 fn fate_of(store: &Writer, record: &mut Record, replace: bool) -> Result<Fate> {
     let is_stored_as = |record: &Record, memory: &Memory| -> Result<bool> {
-        Ok(record.adds_nothing_to(&Record::of(memory.clone(), store.all_lines(memory.key)?)))
+        let mut stored = Record::of(memory.clone(), store.all_lines(memory.key)?);
+        // The user's edits make no other content of it, unless the user asks to overwrite them.
+        if memory.is_edited && !(replace && record.id.is_some()) {
+            (stored.people, stored.tags) = (record.people.clone(), record.tags.clone());
+        }
+        Ok(record.adds_nothing_to(&stored))
     };
+    if let Some(keyed) = record.note.as_ref().map(|note| store.note_with_key_of(note)).transpose()?.flatten()
+        && record.id.as_ref() != Some(&keyed.id)
+    {
+        return Ok(Fate::Skip);
+    }
     if let Some((original, sharer)) = record.copy_of.clone().zip(record.shared_by.as_deref())
         && let Some(copy) = store.copy_of(&original.id, sharer)?
     {
         record.id = Some(copy.id.clone());
+        if record.kind == Kind::Share {
+            record.tags = copy.tags.clone();
+        }
         return Ok(match &copy.copy_of {
             _ if is_stored_as(record, &copy)? => Fate::Skip,
             Some(stored) if stored.shared_at > original.shared_at && !replace => Fate::Outdated,
@@ -147,7 +168,10 @@ fn fate_of(store: &Writer, record: &mut Record, replace: bool) -> Result<Fate> {
         }
         () if known.copy_of.is_some() => store.rename_memory(known.key).map(|()| Fate::Add)?,
         () if is_stored_as(record, &known)? => Fate::Skip,
-        () if !known.is_finished() => {
+        () if known.note.is_some() != record.note.is_some() => {
+            Fate::Clash(format!("the id {id} belongs to a record of another type; give this one another id"))
+        }
+        () if !known.is_finished() && known.note.is_none() => {
             Fate::Clash(format!("the memory {id} is still ongoing here; run `earmark end` first"))
         }
         () if known.shared_by != record.shared_by => Fate::Clash(format!(

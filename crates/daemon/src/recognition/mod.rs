@@ -126,7 +126,11 @@ fn add_line(
     let Speech { start, end, text, voice } = speech;
     let memory = keeper::memory_for(state, store, &clip.stream.device, start)?;
     let number = memory.total + 1;
-    store.add_lines(memory.key, &[Line { number, start, end, mark: None, text }], Some(clip.stream.id))?;
+    if number == 1 {
+        store.locate(memory.key, clip.stream.id, end)?;
+    }
+    let line = Line { number, start, end, mark: None, text };
+    store.add_lines(memory.key, &[line], Some(clip.stream.id), state.clock.now())?;
     if let Some((voice, encoder)) = voice.zip(encoder) {
         store.add_voice(memory.key, number, encoder.id(), &voice)?;
         marking::mark_newest(store, memory.key, encoder)?;

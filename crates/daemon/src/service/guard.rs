@@ -20,8 +20,16 @@ use crate::error::{Error, Result};
 const CALLS_PER_SECOND: Millis = 20;
 const BURST: Millis = 100;
 /// Every method that is not named here needs the role `full`.
-const READING: [&str; 6] =
-    ["GetContext", "ListMemory", "SearchMemory", "FetchTranscript", "GetStatus", "Export"];
+const READING: [&str; 8] = [
+    "GetContext",
+    "ListMemory",
+    "SearchMemory",
+    "FetchTranscript",
+    "QueryMemory",
+    "RecallContext",
+    "GetStatus",
+    "Export",
+];
 const LOCAL_ONLY: [&str; 3] = ["CreateToken", "ListTokens", "RevokeToken"];
 
 /// Whose token a request came with.

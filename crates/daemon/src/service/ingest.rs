@@ -7,6 +7,7 @@ use std::time::Duration;
 use earmark_api::ingest_server::Ingest;
 use earmark_api::send_request::Audio;
 use earmark_api::{SendRequest, SendResponse};
+use earmark_core::tags::checked_place;
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
@@ -50,7 +51,7 @@ async fn receive(
     acks: &Acks,
 ) -> Result<(), Status> {
     let mut batches = pin!(messages.chunks_timeout(BATCH_PACKETS, BATCH_TIME));
-    let mut named = None;
+    let (mut named, mut place) = (None, None);
     while let Some(batch) = batches.next().await {
         let (mut arrivals, mut failure) = (Vec::new(), None);
         // What follows an error is the rest of the refused message.
@@ -59,11 +60,14 @@ async fn receive(
                 break;
             }
             match message {
-                Ok(message) if named.is_none() => {
-                    named = Some(Key::new(&message.device, &message.stream)?);
-                    arrivals.push(arrival(message));
+                Ok(message) => {
+                    if named.is_none() {
+                        named = Some(Key::new(&message.device, &message.stream)?);
+                    }
+                    place = checked_place("place", &message.place).map_err(Error::from)?.or(place);
+                    let place = place.take_if(|_| message.audio.is_some());
+                    arrivals.push(arrival(message, place));
                 }
-                Ok(message) => arrivals.push(arrival(message)),
                 Err(status) if status.code() == Code::OutOfRange => {
                     failure = Some(Status::resource_exhausted(status.message()))
                 }
@@ -84,7 +88,7 @@ async fn receive(
     Ok(())
 }
 
-fn arrival(message: SendRequest) -> Arrival {
+fn arrival(message: SendRequest, place: Option<String>) -> Arrival {
     let payload = message.audio.map(|audio| match audio {
         Audio::Pcm16(bytes) => Payload::Pcm16(bytes),
         Audio::Opus(bytes) => Payload::Opus(bytes),
@@ -93,6 +97,7 @@ fn arrival(message: SendRequest) -> Arrival {
         first_sample: message.first_sample,
         captured: message.captured_at_ms,
         payload,
+        place,
         is_last: message.last,
     }
 }

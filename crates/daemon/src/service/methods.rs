@@ -13,8 +13,8 @@ use tonic::{Request, Response, Streaming};
 use super::{REPLIES_BUFFERED, Replies, Reply, blocking, seconds, upload, wire};
 use crate::error::{Error, Result};
 use crate::{
-    State, backup, corrections, ending, enrolment, export, forgetting, import, pause, sharing, status,
-    tokens, tools,
+    State, agents, backup, corrections, ending, enrolment, export, forgetting, import, pause, places,
+    sharing, status, tokens, tools,
 };
 
 /// Well under the 4 MB that gRPC clients accept by default.
@@ -73,6 +73,33 @@ impl Earmark for Service {
         request: Request<FetchTranscriptRequest>,
     ) -> Reply<FetchTranscriptResponse> {
         self.answer(move |state| tools::fetch_transcript(state, request.get_ref())).await
+    }
+
+    async fn save_note(&self, request: Request<SaveNoteRequest>) -> Reply<SaveNoteResponse> {
+        self.answer(|state| agents::save_note(state, request.into_inner())).await
+    }
+
+    async fn query_memory(&self, request: Request<QueryMemoryRequest>) -> Reply<QueryMemoryResponse> {
+        self.answer(|state| agents::query_memory(state, request.into_inner())).await
+    }
+
+    async fn recall_context(&self, request: Request<RecallContextRequest>) -> Reply<RecallContextResponse> {
+        self.answer(move |state| agents::recall_context(state, request.get_ref())).await
+    }
+
+    async fn set_place(&self, request: Request<SetPlaceRequest>) -> Reply<SetPlaceResponse> {
+        self.answer(move |state| {
+            Ok(SetPlaceResponse { place: places::set(state, &request.get_ref().place)? })
+        })
+        .await
+    }
+
+    async fn edit_memory(&self, request: Request<EditMemoryRequest>) -> Reply<EditMemoryResponse> {
+        self.answer(move |state| {
+            let memory = corrections::edit(state, request.get_ref())?;
+            Ok(EditMemoryResponse { memory: Some(wire::memory(&memory, &state.clock.zone())) })
+        })
+        .await
     }
 
     async fn get_status(&self, _: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {

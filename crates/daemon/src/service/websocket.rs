@@ -10,6 +10,7 @@ use axum::response::Response;
 use earmark_audio::RawPcm;
 use earmark_core::audio::{SAMPLE_RATE, samples_in};
 use earmark_core::memory::{Line, Speaker};
+use earmark_core::tags::checked_place;
 use earmark_core::time::{MINUTE, Millis, SECOND};
 use earmark_core::timeline::Timeline;
 use serde::Deserialize;
@@ -39,6 +40,7 @@ const MAX_REASON_BYTES: usize = 123;
 pub(super) struct Options {
     device: Option<String>,
     sample_rate: Option<u32>,
+    place: Option<String>,
 }
 
 pub(super) async fn listen(
@@ -65,6 +67,8 @@ struct Listener {
     caller: Caller,
     /// Its stream has a name that nobody else can know.
     key: Key,
+    /// Until it has gone with the first audio.
+    place: Option<String>,
     pcm: RawPcm,
     timeline: Timeline,
     /// Placed in time, and not yet saved.
@@ -79,6 +83,7 @@ impl Listener {
         let pcm = RawPcm::new(options.sample_rate.unwrap_or(SAMPLE_RATE as u32));
         Ok(Self {
             key: Key::new(options.device.as_deref().unwrap_or(&caller.name), &earmark_store::secret()?)?,
+            place: checked_place("place", options.place.as_deref().unwrap_or_default())?,
             pcm: pcm.map_err(|fault| Error::invalid(format!("sample_rate cannot be used: {fault}")))?,
             timeline: Timeline::default(),
             held: Vec::new(),
@@ -150,6 +155,7 @@ impl Listener {
             first_sample: packet.first_sample,
             captured: packet.captured,
             payload,
+            place: self.place.take(),
             is_last: false,
         });
         if self.held_samples >= RUN { self.save(false).await } else { Ok(()) }
@@ -158,7 +164,7 @@ impl Listener {
     async fn save(&mut self, is_last: bool) -> Result<()> {
         let mut arrivals = std::mem::take(&mut self.held);
         self.held_samples = 0;
-        arrivals.push(Arrival { first_sample: 0, captured: 0, payload: None, is_last });
+        arrivals.push(Arrival { first_sample: 0, captured: 0, payload: None, place: None, is_last });
         let (caller, key) = (self.caller.clone(), self.key.clone());
         blocking(&self.state, move |state| {
             caller.confirm(state).and_then(|()| bridge::accept(state, &key, arrivals)).map(drop)

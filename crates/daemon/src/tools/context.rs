@@ -6,6 +6,7 @@ use earmark_core::render::context::{self, Context, LATEST_LINES, OPENING_LINES, 
 use earmark_core::time::{Millis, SECOND, Window, rfc3339};
 use earmark_store::{Direction, Reader};
 
+use super::own_finished;
 use crate::error::Result;
 use crate::hearing::Hearing;
 use crate::service::wire;
@@ -20,8 +21,8 @@ pub(crate) fn get_context(state: &State) -> Result<GetContextResponse> {
     let (now, zone) = (state.clock.now(), &state.clock.zone());
     let hearing = Hearing::of(state);
     let mut context = state.store.read(|store| -> Result<_> {
-        let today = Window::day(now, zone);
-        let mut finished = store.finished_beyond(today, (Millis::MAX, 0), Direction::Older, CARDS_TO_READ)?;
+        let today = own_finished(store, Window::day(now, zone))?;
+        let mut finished = today.beyond((Millis::MAX, 0), Direction::Older, CARDS_TO_READ)?;
         finished.reverse();
         let mut ongoing = Vec::new();
         for memory in store.ongoing_memories()? {
@@ -32,7 +33,7 @@ pub(crate) fn get_context(state: &State) -> Result<GetContextResponse> {
             capture: hearing.name(),
             behind: status::behind(state)?,
             warnings: status::warnings(state, &hearing)?,
-            omitted: store.count_finished(today)? - finished.len(),
+            omitted: today.count()? - finished.len(),
             finished,
             ongoing,
         })

@@ -9,7 +9,7 @@ use earmark_core::render::list::{fitting, render};
 use earmark_core::time::{Millis, Window, parse_time};
 use earmark_store::{Direction, Reader};
 
-use super::{checked_limit, given, window};
+use super::{checked_limit, given, own_finished, window};
 use crate::State;
 use crate::error::Result;
 use crate::service::wire;
@@ -62,8 +62,7 @@ pub(super) fn ongoing_in(state: &State, store: &Reader, window: Window) -> Resul
 
 /// Up to `limit` finished memories past the cursor's position, leaving out its leaders.
 fn older(store: &Reader, cursor: &Cursor, limit: usize) -> Result<Vec<Memory>> {
-    let mut older = store.finished_beyond(
-        cursor.window,
+    let mut older = own_finished(store, cursor.window)?.beyond(
         cursor.before,
         Direction::Older,
         limit + cursor.leaders.len(),
@@ -104,8 +103,8 @@ fn page_around(state: &State, store: &Reader, window: Window, centre: Millis, li
     };
     let ongoing = ongoing_in(state, store, window)?;
     let split = (centre, MemoryKey::MAX);
-    let [before, after] =
-        [Direction::Older, Direction::Newer].map(|way| store.finished_beyond(window, split, way, limit));
+    let finished = own_finished(store, window)?;
+    let [before, after] = [Direction::Older, Direction::Newer].map(|way| finished.beyond(split, way, limit));
 
     // Each side is taken in its own order, so that the page is an unbroken run that the cursor can go on from.
     let mut queues = [ongoing, before?, after?].map(|queue| queue.into_iter().peekable());

@@ -8,12 +8,14 @@ mod transcript;
 use std::ops::RangeInclusive;
 
 pub(crate) use context::get_context;
+use earmark_core::filter::{Filter, Owner};
 use earmark_core::memory::Memory;
 use earmark_core::text::counted;
 use earmark_core::time::Window;
+use earmark_store::{Reader, Selection};
 pub(crate) use list::list_memory;
 pub(crate) use search::search_memory;
-pub(crate) use transcript::{fetch_transcript, visible_memory};
+pub(crate) use transcript::{fetch_transcript, visible_memory, visible_memory_or_note};
 
 use crate::State;
 use crate::error::{Error, Result};
@@ -25,6 +27,11 @@ pub(crate) fn given(argument: &str) -> Option<&str> {
 
 pub(crate) fn window(state: &State, time_from: &str, time_to: &str) -> Result<Window> {
     Ok(Window::parse(given(time_from), given(time_to), &state.clock.zone())?)
+}
+
+/// What `get_context` and `list_memory` show as cards.
+fn own_finished<'a>(store: &'a Reader<'a>, window: Window) -> Result<Selection<'a>> {
+    Ok(store.select(&Filter::finished_recordings(Owner::User, window))?)
 }
 
 /// The lines that `line_start` and `line_end` name. `None` when neither is given.
@@ -49,7 +56,7 @@ pub(crate) fn line_range(
     }
 }
 
-fn checked_limit(limit: Option<i32>, default: usize, most: usize) -> Result<usize> {
+pub(crate) fn checked_limit(limit: Option<i32>, default: usize, most: usize) -> Result<usize> {
     let Some(limit) = limit else { return Ok(default) };
     let allowed = usize::try_from(limit).ok().filter(|limit| (1..=most).contains(limit));
     allowed.ok_or_else(|| Error::invalid(format!("limit is {limit}, but must be from 1 to {most}")))

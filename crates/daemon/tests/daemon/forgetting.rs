@@ -23,12 +23,12 @@ fn lines(id: &str, first: u32, last: u32) -> ForgetRequest {
 }
 
 /// Through another process: closing a database's file in this one would drop the daemon's locks.
-fn home_bytes(earmark: &Earmark) -> Vec<u8> {
+pub fn home_bytes(earmark: &Earmark) -> Vec<u8> {
     let mut reading = std::process::Command::new("find");
     reading.arg(earmark.home.path()).args(["-type", "f", "-exec", "cat", "{}", "+"]).output().unwrap().stdout
 }
 
-fn holds(bytes: &[u8], trace: &[u8]) -> bool {
+pub fn holds(bytes: &[u8], trace: &[u8]) -> bool {
     bytes.windows(trace.len()).any(|window| window.eq_ignore_ascii_case(trace))
 }
 

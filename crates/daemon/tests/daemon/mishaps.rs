@@ -87,10 +87,13 @@ fn a_damaged_spool_is_set_aside_and_recording_goes_on() {
 }
 
 #[test]
-fn a_backup_made_while_recording_restores_memories_and_voices() {
+fn a_backup_made_while_recording_restores_memories_notes_and_voices() {
     let earmark = Earmark::new();
     earmark.enrol(ME, "");
     earmark.say(ME, "in the backup");
+    earmark.store([
+        serde_json::json!({"type": "note", "kind": "goal", "happened_at": "2026-03-01", "text": "a note"}),
+    ]);
     earmark.hear(&speech(ME, "in mid-air", 2000));
     let pieces = earmark.replies(async |client| client.backup(BackupRequest {}).await).unwrap();
     let [backup, junk] = [(); 2].map(|()| tempfile::NamedTempFile::new().unwrap());
@@ -106,4 +109,5 @@ fn a_backup_made_while_recording_restores_memories_and_voices() {
     restored.sleep(10 * SECOND);
     restored.say(ME, "after it");
     assert_eq!(restored.all_rows(), [["me: in the backup", "me: after it"]]);
+    assert!(restored.export().contains("a note"));
 }

@@ -25,7 +25,7 @@ pub fn packets(stream: &str, began: Millis, audio: &[f32]) -> Vec<SendRequest> {
         first_sample,
         captured_at_ms: began + duration_of(first_sample),
         audio: Some(Audio::Pcm16(to_pcm16(samples))),
-        last: false,
+        ..Default::default()
     };
     audio.chunks(LENGTH).zip((0..).step_by(LENGTH)).map(packet).collect()
 }

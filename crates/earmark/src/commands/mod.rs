@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod agents;
 mod backup;
 mod devices;
 mod enroll;
@@ -13,12 +14,15 @@ mod run;
 mod send;
 mod speakers;
 mod status;
+mod tags;
 mod tokens;
 
 use anyhow::{Result, anyhow};
 
+pub use agents::{Note, Query, Recall};
 pub use privacy::Forget;
 pub use send::SendOptions;
+pub use tags::{Edit, Place};
 pub use tokens::Tokens;
 
 use crate::cli::{Cli, Command, Models, Profiles};
@@ -47,6 +51,11 @@ pub async fn execute(cli: Cli) -> Result<()> {
         Command::List(options) => query::list(&home, options, output).await,
         Command::Search(options) => query::search(&home, options, output).await,
         Command::Transcript(options) => query::transcript(&home, options, output).await,
+        Command::Note(options) => agents::note(&home, options, output).await,
+        Command::Query(options) => agents::query(&home, *options, output).await,
+        Command::Recall(options) => agents::recall(&home, options, output).await,
+        Command::Place(options) => tags::place(&home, options, output).await,
+        Command::Edit(options) => tags::edit(&home, options, output).await,
         Command::End => memories::end(&home, output).await,
         Command::Pause { duration } => privacy::pause(&home, duration, output).await,
         Command::Resume => privacy::resume(&home, output).await,
@@ -56,7 +65,12 @@ pub async fn execute(cli: Cli) -> Result<()> {
         Command::Devices => devices::devices(&home, output),
         Command::Send(options) => send::send(&home, options, output).await,
         Command::Tokens { action } => tokens::tokens(&home, action.unwrap_or(Tokens::List), output).await,
-        Command::Mcp => earmark_mcp::serve(home.socket()).await.map_err(|error| anyhow!(error)),
+        Command::Mcp { tools } => earmark_mcp::serve(
+            home.socket(),
+            if tools == "all" { earmark_mcp::Toolset::All } else { earmark_mcp::Toolset::Four },
+        )
+        .await
+        .map_err(|error| anyhow!(error)),
         Command::Models(Models::Fetch { names }) => models::fetch(home, &names, output),
     }
 }

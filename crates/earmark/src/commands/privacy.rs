@@ -14,7 +14,7 @@ use crate::output::{self, Output, memory_line};
 
 #[derive(Args)]
 pub struct Forget {
-    /// The memory's id
+    /// The id of a memory or a note
     #[arg(required_unless_present = "last")]
     id: Option<String>,
     /// Only these lines of it: 12, 12-30, 12- or -30
@@ -79,6 +79,10 @@ fn extent(reply: &ForgetResponse) -> String {
     let mut text = counted(reply.lines as usize, "line", "lines");
     if reply.whole_memories > 0 {
         text += &format!(" ({})", counted(reply.whole_memories as usize, "whole memory", "whole memories"));
+    }
+    if reply.notes > 0 {
+        let notes = counted(reply.notes as usize, "note", "notes");
+        text = if reply.lines == 0 { notes } else { format!("{text} and {notes}") };
     }
     if reply.queued_seconds > 0.0 {
         text += &format!(" and {:.0} s of speech not yet recognised", reply.queued_seconds.ceil());

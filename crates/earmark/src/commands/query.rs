@@ -9,10 +9,11 @@ use earmark_daemon::Home;
 use crate::cli::{List, Search, Transcript};
 use crate::connection::{failure, query_failure};
 use crate::output::Output;
+use crate::reading;
 
 pub async fn context(home: &Home, output: Output) -> Result<()> {
     let reply = connect(&home.socket()).await?.get_context(GetContextRequest {}).await.map_err(failure)?;
-    output.print(reply.get_ref(), |reply| reply.text.clone())
+    output.print_tool(reply.get_ref(), &reply.get_ref().text, reading::context)
 }
 
 pub async fn list(home: &Home, options: List, output: Output) -> Result<()> {
@@ -24,7 +25,7 @@ pub async fn list(home: &Home, options: List, output: Output) -> Result<()> {
         cursor: options.cursor.unwrap_or_default(),
     };
     let reply = connect(&home.socket()).await?.list_memory(request).await.map_err(query_failure)?;
-    output.print(reply.get_ref(), |reply| reply.text.clone())
+    output.print_tool(reply.get_ref(), &reply.get_ref().text, reading::list)
 }
 
 pub async fn search(home: &Home, options: Search, output: Output) -> Result<()> {
@@ -36,7 +37,7 @@ pub async fn search(home: &Home, options: Search, output: Output) -> Result<()> 
         limit: options.limit,
     };
     let reply = connect(&home.socket()).await?.search_memory(request).await.map_err(query_failure)?;
-    output.print(reply.get_ref(), |reply| reply.text.clone())
+    output.print_tool(reply.get_ref(), &reply.get_ref().text, reading::hits)
 }
 
 pub async fn transcript(home: &Home, options: Transcript, output: Output) -> Result<()> {
@@ -48,5 +49,5 @@ pub async fn transcript(home: &Home, options: Transcript, output: Output) -> Res
         line_offset: options.line_offset,
     };
     let reply = connect(&home.socket()).await?.fetch_transcript(request).await.map_err(query_failure)?;
-    output.print(reply.get_ref(), |reply| reply.text.clone())
+    output.print_tool(reply.get_ref(), &reply.get_ref().text, reading::page)
 }

@@ -19,6 +19,7 @@ fn describe(status: &GetStatusResponse) -> String {
     rows.extend(status.input_level_db.map(|level| ("input level", format!("{level:.0} dB"))));
     rows.extend(status.system_audio.clone().map(|state| ("system audio", state)));
     rows.extend(status.bridges.iter().map(|name| ("bridge", format!("{name} is sending"))));
+    rows.extend(status.place.clone().map(|place| ("place", place)));
     rows.push((
         "backlog",
         format!("{:.0} s of speech, {} s behind", status.backlog_seconds, status.behind_seconds),

@@ -1,9 +1,10 @@
 -- Times are milliseconds since the Unix epoch, in UTC.
 
+-- Recordings, and under negative keys notes, whose lines are the parts of their text.
 CREATE TABLE memories (
     key            INTEGER PRIMARY KEY AUTOINCREMENT,
     id             TEXT NOT NULL UNIQUE,
-    status         TEXT NOT NULL,              -- ongoing, importing or finished
+    status         TEXT NOT NULL,              -- ongoing, importing, finished or note
     started        INTEGER NOT NULL,
     ended          INTEGER NOT NULL,
     total          INTEGER NOT NULL DEFAULT 0, -- the highest line number
@@ -12,6 +13,13 @@ CREATE TABLE memories (
     owner          INTEGER NOT NULL DEFAULT 0, -- 0: no line is the owner's, 1: remarks only, 2: took part
     marked_with    INTEGER,                    -- the enrolment revision of its marks; NULL without voices
     revision       INTEGER NOT NULL DEFAULT 0, -- from the revision counter, at its last change
+    shown          INTEGER,                    -- the revision from which tools have shown it
+    saved_at       INTEGER,                    -- when its first line was saved
+    importance     INTEGER NOT NULL DEFAULT 5,
+    edited         INTEGER NOT NULL DEFAULT 0, -- whether the user has changed its tags
+    kind           TEXT NOT NULL DEFAULT 'observation',
+    role           TEXT,                       -- user or assistant, for a turn of a chat
+    scope          TEXT COLLATE NOCASE,        -- a note's project; NULL for global
     embedded       INTEGER NOT NULL DEFAULT 0, -- the revision that its passages are up to date with
     refusals       INTEGER NOT NULL DEFAULT 0, -- how often the endpoint failed to write its summary
     retry_at       INTEGER NOT NULL DEFAULT 0, -- when the endpoint may try again
@@ -19,19 +27,47 @@ CREATE TABLE memories (
     shared_by      TEXT,
     original_id    TEXT,                       -- its id in the sharer's home
     shared_at      INTEGER,
+    source         TEXT,                       -- the app and conversation that a note came from
+    note_key       TEXT,
     title_origin   TEXT,                       -- lines, endpoint, user or import
     summary_origin TEXT,
     title          TEXT,
     summary        TEXT
 ) STRICT;
 CREATE INDEX memories_by_start ON memories (started);
-CREATE INDEX memories_to_rank ON memories (status, shared_by, started, ended, total, bytes, cjk_bytes);
+CREATE INDEX memories_to_rank ON memories (status, shared_by, started, ended, bytes, cjk_bytes, shown, role)
+    WHERE key > 0;
+CREATE INDEX memories_by_revision ON memories (revision);
+CREATE INDEX notes_by_kind ON memories (kind, importance, started) WHERE key < 0;
+CREATE INDEX notes_by_scope ON memories (scope) WHERE scope IS NOT NULL;
+CREATE INDEX notes_by_source ON memories (source, started) WHERE source IS NOT NULL;
+CREATE UNIQUE INDEX notes_by_key ON memories (note_key) WHERE note_key IS NOT NULL;
 CREATE INDEX memories_by_length ON memories (ended - started);
-CREATE INDEX memories_by_device ON memories (device);
-CREATE INDEX memories_open ON memories (started) WHERE status <> 'finished';
+CREATE INDEX memories_by_device ON memories (device) WHERE device IS NOT NULL;
+CREATE INDEX memories_open ON memories (started) WHERE status IN ('ongoing', 'importing');
 CREATE INDEX memories_to_embed ON memories (revision) WHERE embedded < revision;
 CREATE INDEX memories_to_write_up ON memories (started) WHERE 'lines' IN (title_origin, summary_origin);
 CREATE UNIQUE INDEX memories_by_original ON memories (original_id, shared_by) WHERE original_id IS NOT NULL;
+
+-- The totals that every search needs.
+CREATE TABLE shelves (
+    has_notes INTEGER PRIMARY KEY,
+    memories  INTEGER NOT NULL,
+    lines     INTEGER NOT NULL,
+    bytes     INTEGER NOT NULL
+) STRICT;
+INSERT INTO shelves VALUES (FALSE, 0, 0, 0), (TRUE, 0, 0, 0);
+CREATE TRIGGER shelve AFTER INSERT ON memories BEGIN
+    UPDATE shelves SET memories = memories + 1, lines = lines + new.total WHERE has_notes = (new.key < 0);
+END;
+CREATE TRIGGER reshelve AFTER UPDATE OF total, bytes ON memories BEGIN
+    UPDATE shelves SET lines = lines + new.total - old.total, bytes = bytes + new.bytes - old.bytes
+    WHERE has_notes = (new.key < 0);
+END;
+CREATE TRIGGER unshelve AFTER DELETE ON memories BEGIN
+    UPDATE shelves SET memories = memories - 1, lines = lines - old.total, bytes = bytes - old.bytes
+    WHERE has_notes = (old.key < 0);
+END;
 
 CREATE TABLE revision_counter (revision INTEGER NOT NULL) STRICT;
 INSERT INTO revision_counter VALUES (0);
@@ -44,14 +80,36 @@ CREATE TABLE lines (
     speaker     TEXT,                       -- me or others
     mark_origin TEXT,                       -- voice, user or import
     stream      INTEGER,
+    saved       INTEGER NOT NULL,           -- the revision that added it
+    saved_at    INTEGER NOT NULL,
     text        TEXT NOT NULL,
     PRIMARY KEY (memory, n)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE participants (
-    memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
-    name   TEXT NOT NULL,
-    UNIQUE (memory, name)
+-- The names that a memory is tied to. "present" and "absent" are the user's corrections of "with".
+CREATE TABLE tags (
+    memory   INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    relation TEXT NOT NULL,                 -- with, present, absent, sharer, actor, about, thing or place
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    folded   TEXT NOT NULL,
+    PRIMARY KEY (memory, relation, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX tags_by_name ON tags (relation, folded);
+
+-- Where the user has been lately, for speech that is recognised late.
+CREATE TABLE whereabouts (
+    since  INTEGER NOT NULL,
+    stream INTEGER,                         -- the bridge's stream that said so; NULL for the user's own word
+    place  TEXT                             -- NULL for unknown
+) STRICT;
+CREATE INDEX whereabouts_in_order ON whereabouts (since);
+
+-- How far each consumer has swept, in revisions.
+CREATE TABLE watermarks (
+    consumer  TEXT PRIMARY KEY,
+    revision  INTEGER NOT NULL,
+    caught_up INTEGER NOT NULL              -- the last at which nothing was left for it
 ) STRICT;
 
 -- Marks are derived from these, so that enrolling later marks the past. Mixed speech has no row.
@@ -65,6 +123,7 @@ CREATE TABLE voices (
     UNIQUE (memory, n),
     FOREIGN KEY (memory, n) REFERENCES lines ON DELETE CASCADE
 ) STRICT;
+CREATE INDEX voices_by_person ON voices (person, memory, n) WHERE person IS NOT NULL;
 
 CREATE TABLE enrolments (
     person    TEXT,                         -- NULL for the user
@@ -117,7 +176,8 @@ CREATE TABLE receipt (
     first_sample INTEGER NOT NULL
 ) STRICT;
 
--- The rowid is memory << 24 | n, with n = 0 for the card. Earmark splits the terms itself.
+-- The rowid is memory << 24 | n, with n = 0 for the card. Earmark splits the terms itself,
+-- and puts § before those of notes, here and in names.
 CREATE VIRTUAL TABLE words USING fts5 (terms, tokenize = 'ascii', detail = none, columnsize = 0);
 INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
 CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row);

@@ -5,6 +5,7 @@ CREATE TABLE packets (
     first_sample INTEGER NOT NULL,
     end_sample   INTEGER NOT NULL,
     captured     INTEGER NOT NULL,           -- in epoch milliseconds
+    place        TEXT,
     pcm          BLOB NOT NULL,              -- 16 kHz, 16-bit little-endian
     UNIQUE (stream, first_sample)
 ) STRICT;

@@ -87,10 +87,17 @@ impl Source {
     }
 
     /// Reads until the input ends or `stopping` is set, and calls `announce` after each write.
-    pub fn fill(mut self, outbox: &Outbox, announce: impl Fn(), stopping: &AtomicBool) -> Result<()> {
+    pub fn fill(
+        mut self,
+        outbox: &Outbox,
+        place: Option<&str>,
+        announce: impl Fn(),
+        stopping: &AtomicBool,
+    ) -> Result<()> {
         let mut held: Option<Packet> = None;
         let save = |packet: Option<Packet>| -> Result<()> {
-            Ok(packet.map_or(Ok(()), |packet| outbox.add(&self.stream, &packet).map(|()| announce()))?)
+            Ok(packet
+                .map_or(Ok(()), |packet| outbox.add(&self.stream, place, &packet).map(|()| announce()))?)
         };
         for piece in (self.open)().take_while(|_| !stopping.load(Ordering::Relaxed)) {
             let piece = piece.or_else(|error| save(held.take()).and(Err(error)))?;

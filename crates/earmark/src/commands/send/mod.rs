@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use earmark_core::device::is_plain_name;
+use earmark_core::tags::checked_place;
 use earmark_core::text::quoted;
 use earmark_core::time::SECOND;
 use earmark_daemon::Home;
@@ -53,6 +54,9 @@ pub struct SendOptions {
     /// When the audio began [default: as for import; for standard input, when it arrives]
     #[arg(long, value_name = "TIME")]
     at: Option<String>,
+    /// Where the audio is captured, such as Seoul/Gangnam/Office
+    #[arg(long, value_name = "PATH")]
+    place: Option<String>,
     /// The sample rate of standard input
     #[arg(long, value_name = "HZ", default_value_t = 16_000)]
     rate: u32,
@@ -68,6 +72,8 @@ pub async fn send(home: &Home, options: SendOptions, output: Output) -> Result<(
             quoted(&options.device)
         )));
     }
+    let place = checked_place("--place", options.place.as_deref().unwrap_or_default());
+    let place = place.map_err(|error| WrongUsage(error.to_string()))?;
     let source = Source::of(&options, &Settings::load(home, &[])?)?;
     let (outbox, _lock) = open_outbox(home, &options.device)?;
     let uplink = Uplink::new(home, &options, Arc::clone(&outbox), source.stream.clone())?;
@@ -79,7 +85,7 @@ pub async fn send(home: &Home, options: SendOptions, output: Output) -> Result<(
     let reading = tokio::task::spawn_blocking({
         let (outbox, stopping, progress) = (Arc::clone(&outbox), Arc::clone(&stopping), progress.clone());
         move || {
-            let outcome = source.fill(&outbox, || progress.send_modify(|_| ()), &stopping);
+            let outcome = source.fill(&outbox, place.as_deref(), || progress.send_modify(|_| ()), &stopping);
             progress.send_replace(true);
             outcome
         }

@@ -128,12 +128,14 @@ impl Uplink {
                 is_over.changed().await.ok();
                 continue;
             };
+            let mut place = self.outbox.place_of(stream)?;
             for packet in packets {
                 let audio = Some(Audio::Pcm16(to_pcm16(&packet.samples)));
                 send(SendRequest {
                     first_sample: packet.first_sample,
                     captured_at_ms: packet.captured,
                     audio,
+                    place: place.take().unwrap_or_default(),
                     ..Default::default()
                 })
                 .await;

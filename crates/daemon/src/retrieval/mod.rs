@@ -1,0 +1,128 @@
+//! The one way in which memories are searched: it reads the indexes, and has the core rank what a filter lets through.
+
+mod question;
+
+use std::collections::HashMap;
+
+use earmark_core::memory::{MemoryKey, Shelf};
+use earmark_core::search::{
+    Candidate, Confinement, Favour, Floor, Library, Match, ScoredLine, Words, judge, promise, shortlist,
+};
+use earmark_store::{Reader, Selection};
+
+pub(crate) use question::Question;
+
+use crate::error::Result;
+
+/// How many memories of each shelf are judged on their whole vectors, beyond the number wanted.
+const SHORTLIST_MARGIN: usize = 25;
+
+/// What a ranking is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    pub wanted: usize,
+    pub floor: Floor,
+    pub favour: Favour,
+    /// Whether an assistant's turns are found by meaning too. They are long, and resemble every question.
+    pub minds_assistant: bool,
+}
+
+impl Aim {
+    pub fn best(wanted: usize) -> Self {
+        Self { wanted, floor: Floor::Adaptive, favour: Favour::default(), minds_assistant: true }
+    }
+}
+
+/// A question, with where its words occur in one snapshot.
+pub(crate) struct Search<'a> {
+    pub question: &'a Question,
+    shelves: Vec<ShelfSearch<'a>>,
+}
+
+struct ShelfSearch<'a> {
+    store: &'a Reader<'a>,
+    question: &'a Question,
+    shelf: Shelf,
+    library: Library,
+    words: Words,
+    confinements: HashMap<MemoryKey, Option<Confinement>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(store: &'a Reader<'a>, question: &'a Question, shelves: &[Shelf]) -> Result<Self> {
+        let open = |&shelf| {
+            let library = store.library(shelf)?;
+            let words = question.words(store, shelf, library)?;
+            Ok(ShelfSearch { store, question, shelf, library, words, confinements: HashMap::new() })
+        };
+        Ok(Self { question, shelves: shelves.iter().map(open).collect::<Result<_>>()? })
+    }
+
+    /// The best of `selection`, best first: the wanted number if so many reach the floor, and often more.
+    ///
+    /// Each selection that one search ranks must hide the same lines.
+    pub fn rank(&mut self, selection: &Selection, aim: Aim) -> Result<Vec<Match>> {
+        let mut matches = Vec::new();
+        for shelf in &mut self.shelves {
+            matches.extend(shelf.judge_best(selection, aim)?);
+        }
+        Ok(aim.floor.apply(matches))
+    }
+
+    /// The lines of a match that may be the answer, best first. Some may be hidden by the filter.
+    pub fn lines(&self, found: &Match) -> Vec<ScoredLine> {
+        let own = self.shelves.iter().filter(|each| each.shelf == Shelf::of(found.memory.key));
+        own.flat_map(|each| found.lines(&each.words)).collect()
+    }
+}
+
+impl ShelfSearch<'_> {
+    fn judge_best(&mut self, selection: &Selection, aim: Aim) -> Result<Vec<Match>> {
+        let Question { meaning, is_cjk, .. } = self.question;
+        let (candidates, size) = (selection.candidates(self.shelf)?, aim.wanted + SHORTLIST_MARGIN);
+        let keys = || candidates.iter().map(|memory| memory.key);
+        let sketched = match (meaning, keys().min().zip(keys().max())) {
+            (Some(meaning), Some((first, last))) if candidates.len() > size => {
+                self.store.nearest_sketches(first..=last, &meaning.sketch())?
+            }
+            _ => Vec::new(),
+        };
+        let has_meaning = |memory: &Candidate| aim.minds_assistant || !memory.is_assistants;
+        let promise_of = |words: &Words, memory: &Candidate| {
+            let index = sketched
+                .binary_search_by_key(&memory.key, |&(key, _)| key)
+                .ok()
+                .filter(|_| has_meaning(memory));
+            promise(memory, words.wording(memory), index.map(|index| sketched[index].1), *is_cjk)
+        };
+        let hopes = candidates.iter().map(|memory| (promise_of(&self.words, memory), memory)).collect();
+        let picked = shortlist(hopes, size, aim.favour, |memory| {
+            self.confine(selection, memory.key).map(|()| promise_of(&self.words, memory))
+        })?;
+
+        let mut matches = Vec::new();
+        for memory in picked {
+            self.confine(selection, memory.key)?;
+            let confinement = self.confinements.get(&memory.key).and_then(Option::as_ref);
+            let mut nearness = match meaning.as_ref().filter(|_| has_meaning(memory)) {
+                Some(wanted) => {
+                    self.store.passages(memory.key, |span, meaning| (span, wanted.similarity(&meaning)))?
+                }
+                None => Vec::new(),
+            };
+            nearness.retain(|&(span, _)| confinement.is_none_or(|only| only.admits_passage(span)));
+            matches.push(judge(*memory, self.words.wording(memory), nearness, self.library, *is_cjk));
+        }
+        Ok(matches)
+    }
+
+    /// From now on, only those of the memory's lines count that the filter lets through.
+    fn confine(&mut self, selection: &Selection, key: MemoryKey) -> Result<()> {
+        if !self.confinements.contains_key(&key) {
+            let confinement =
+                selection.verdicts(key)?.map(|lines| Confinement::new(key, lines, &mut self.words));
+            self.confinements.insert(key, confinement);
+        }
+        Ok(())
+    }
+}

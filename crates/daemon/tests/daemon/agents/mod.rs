@@ -1,0 +1,92 @@
+//! The agent tools. Arguments are written as JSON, as an agent would.
+
+mod filters;
+mod notes;
+mod places;
+mod queries;
+mod recall;
+mod sweeps;
+
+use earmark_api::*;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tonic::Status;
+
+use crate::harness::{Earmark, NO_MICROPHONE, record};
+
+fn message<T: DeserializeOwned>(fields: Value) -> T {
+    serde_json::from_value(fields).unwrap()
+}
+
+fn merged(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base
+}
+
+fn quiet_home() -> Earmark {
+    Earmark::with(NO_MICROPHONE)
+}
+
+/// A record of a note with a known id.
+fn note(id: &str, happened_at: &str, text: &str, more: Value) -> Value {
+    merged(
+        json!({"type": "note", "id": id, "kind": "observation", "happened_at": happened_at, "text": text}),
+        more,
+    )
+}
+
+fn recording(id: &str, started_at: &str, texts: &[&str], more: Value) -> Value {
+    merged(record(id, started_at, texts), more)
+}
+
+fn entry_ids(reply: &QueryMemoryResponse) -> Vec<String> {
+    reply.entries.iter().map(|entry| entry.memory.as_ref().unwrap().id.clone()).collect()
+}
+
+impl Earmark {
+    fn try_save(&self, fields: Value) -> Result<SaveNoteResponse, Status> {
+        self.call(async |client| client.save_note(message::<SaveNoteRequest>(fields)).await)
+    }
+
+    fn save(&self, text: &str, more: Value) -> String {
+        self.try_save(merged(json!({"text": text, "kind": "observation"}), more)).unwrap().id
+    }
+
+    fn try_ask(&self, fields: Value) -> Result<QueryMemoryResponse, Status> {
+        self.call(async |client| client.query_memory(message::<QueryMemoryRequest>(fields)).await)
+    }
+
+    #[track_caller]
+    fn ask(&self, fields: Value) -> QueryMemoryResponse {
+        self.try_ask(fields).unwrap()
+    }
+
+    /// The ids, with spaces between.
+    #[track_caller]
+    fn asked(&self, fields: Value) -> String {
+        entry_ids(&self.ask(fields)).join(" ")
+    }
+
+    fn try_recall(&self, fields: Value) -> Result<RecallContextResponse, Status> {
+        self.call(async |client| client.recall_context(message::<RecallContextRequest>(fields)).await)
+    }
+
+    /// The sources, with spaces between.
+    #[track_caller]
+    fn recalled(&self, fields: Value) -> String {
+        Vec::from_iter(self.try_recall(fields).unwrap().excerpts.into_iter().map(|each| each.source))
+            .join(" ")
+    }
+
+    fn edit(&self, fields: Value) -> Result<Memory, Status> {
+        Ok(self
+            .call(async |client| client.edit_memory(message::<EditMemoryRequest>(fields)).await)?
+            .memory
+            .unwrap())
+    }
+
+    fn go_to(&self, place: &str) {
+        self.call(async |client| client.set_place(SetPlaceRequest { place: place.to_owned() }).await)
+            .unwrap();
+    }
+}

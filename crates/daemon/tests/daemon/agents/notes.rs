@@ -1,0 +1,145 @@
+//! `save_note`, and notes in the rest of Earmark.
+
+use tonic::Code;
+
+use super::*;
+use crate::forgetting::{holds, home_bytes};
+use crate::harness::*;
+
+#[test]
+fn a_note_keeps_every_argument_and_is_found_by_meaning_at_once() {
+    let earmark = quiet_home();
+    let id = earmark.save(
+        "Kim wants a puppy.",
+        json!({"kind": "turn", "importance": 8, "happened_at": "2026-03-05 12:00", "with": ["Kim", "Me"], "actor": "Kim",
+               "about": ["Rex"], "place": " Seoul / Home/", "scope": "pets", "source": "chat/7", "role": "user", "key": "k"}),
+    );
+    insta::assert_snapshot!(earmark.ask(json!({"query": "dog"})).text.replace(&id, "ID"), @r#"
+    <result beat="2" timezone="Asia/Shanghai" now="2026-03-05T14:00:00+08:00" weekday="Thursday"/>
+
+    <saved_note id="ID" kind="turn" author="agent" importance="8" relevance="0.60">
+    time: Thursday 2026-03-05 12:00 (2 hours ago)
+    place: Seoul/Home
+    with: Kim
+    actor: Kim
+    about: Rex
+    scope: pets
+    from: chat/7
+    role: user
+    text: Kim wants a puppy.
+    </saved_note>
+    "#);
+
+    let id = earmark.save("Bare.", json!({}));
+    let bare = json!({"version": 1, "type": "note", "id": id, "saved_at": "2026-03-05T14:00:00+08:00", "text": "Bare.",
+        "kind": "observation", "importance": 5, "happened_at": "2026-03-05T14:00:00+08:00", "scope": "global"});
+    assert_eq!(earmark.export().lines().last().unwrap(), bare.to_string());
+}
+
+#[test]
+fn the_same_key_saves_once_and_says_when_the_text_differs() {
+    let earmark = quiet_home();
+    let save = |text| earmark.try_save(json!({"text": text, "kind": "plan", "key": "k"})).unwrap();
+    let [first, again, other] = ["Pack.", "Pack.", "Unpack."].map(save);
+    assert_eq!((&again.id, again.already_saved, again.warnings.len()), (&first.id, true, 0));
+    assert!(other.id == first.id && other.text.contains("another text"));
+    assert_ne!(earmark.save("Pack.", json!({})), earmark.save("Pack.", json!({})));
+    assert_eq!(earmark.ask(json!({})).entries.len(), 3);
+}
+
+#[test]
+fn a_bad_note_is_refused_with_what_is_valid() {
+    let earmark = quiet_home();
+    for (fields, message) in [
+        (json!({"text": " \n"}), "text is empty"),
+        (json!({"text": "x".repeat(100_001)}), "text has 100001 characters"),
+        (json!({"kind": ""}), "must be observation, reflection, plan, goal or turn"),
+        (json!({"importance": 11}), "importance is 11, but must be from 1 to 10"),
+        (json!({"happened_at": "soon"}), "happened_at is \"soon\", which is not a time"),
+        (json!({"kind": "turn", "source": "app"}), "needs role: user or assistant"),
+        (json!({"kind": "turn", "role": "user"}), "needs source"),
+        (json!({"kind": "turn", "role": "bot", "source": "app"}), "must be user or assistant"),
+        (json!({"role": "user"}), "role goes only with kind turn"),
+        (json!({"place": "here"}), "no place is set"),
+        (json!({"with": ["a\nb"]}), "with must be one line"),
+    ] {
+        assert_refused(
+            earmark.try_save(merged(json!({"text": "x", "kind": "plan"}), fields)),
+            Code::InvalidArgument,
+            message,
+        );
+    }
+    assert_eq!(earmark.export(), "");
+}
+
+#[test]
+fn no_note_changes_what_the_four_tools_answer() {
+    let earmark = quiet_home();
+    earmark.store([
+        record("a", "2026-03-05 09:00", &["Catherine has the budget."]),
+        record("b", "2026-03-05 10:00", &["The launch is near."]),
+    ]);
+    let answers = || {
+        let searches = ["budget launch", "Katherine", "dog"].map(|text| earmark.search(query(text)).unwrap());
+        (earmark.context(), earmark.memories(), searches, earmark.status().finished_memories)
+    };
+    let before = answers();
+    earmark.store(
+        (0..50).map(|n| {
+            note(&format!("n{n}"), "2026-03-05 11:00", "Katherine's dog saw the launch.", json!({}))
+        }),
+    );
+    assert_eq!(answers(), before);
+    assert_refused(earmark.fetch(page_of("n1")), Code::NotFound, "no memory has that id");
+    assert_refused(earmark.retitle("n1", "x"), Code::NotFound, "no memory has that id");
+}
+
+#[test]
+fn notes_and_tags_come_back_whole_from_an_export_and_only_once() {
+    let earmark = quiet_home();
+    let long = "A sentence.  \n第二句，没有空格。".repeat(200);
+    earmark.import_file(include_bytes!("../../fixtures/notes-v1.jsonl"), false).unwrap();
+    earmark.save(&long, json!({"key": "long"}));
+    earmark.store([record("a", "2026-03-04 09:00", &["Hello there."])]);
+    earmark.edit(json!({"memory_id": "a", "place": "Seoul", "importance": 9, "add_things": ["Car"], "add_people": ["Lee"]})).unwrap();
+    let export = earmark.export();
+    assert!(
+        export.contains(&json!(long).to_string())
+            && export.contains(include_str!("../../fixtures/notes-v1.jsonl"))
+    );
+
+    let other = quiet_home();
+    other.sleep(60_000);
+    assert_eq!(other.import_file(export.as_bytes(), false).unwrap().added, 3);
+    assert_eq!(other.export(), export);
+    assert_eq!(other.import_file(export.as_bytes(), false).unwrap().already_imported, 3);
+    assert!(other.try_save(json!({"text": long, "kind": "goal", "key": "long"})).unwrap().already_saved);
+
+    let changed = export.replace("sign the lease", "sign nothing");
+    assert_refused(other.import_file(changed.as_bytes(), false), Code::AlreadyExists, "--replace");
+    assert_eq!(other.import_file(changed.as_bytes(), true).unwrap().replaced, 1);
+    let usurper = note("a", "2026-03-04 09:00", "Mine now.", json!({})).to_string();
+    assert_refused(other.import_file(usurper.as_bytes(), true), Code::AlreadyExists, "another type");
+    let markdown =
+        other.export_with(ExportRequest { format: "markdown".into(), ..Default::default() }).unwrap();
+    assert!(!markdown.contains("sign"));
+}
+
+#[test]
+fn a_forgotten_note_leaves_no_bytes_and_a_plan_outlasts_forgetting_the_last_minutes() {
+    let earmark = quiet_home();
+    let tags = json!({"about": ["Zanzibarian"], "place": "Quixoteville", "key": "xylophonekey", "happened_at": "2026-03-01"});
+    let old = earmark.save("The combination is marzipanwombat.", tags);
+    earmark.save("Just heard of kumquatzebra.", json!({}));
+    let plan = earmark.save("Dentist.", json!({"happened_at": "2026-03-09"}));
+    let forget = |fields| earmark.call(async |client| client.forget(message::<ForgetRequest>(fields)).await);
+    assert_refused(forget(json!({"memory_id": old, "line_start": 1})), Code::InvalidArgument, "has no lines");
+    earmark.sleep(1000);
+    assert_eq!(forget(json!({"memory_id": old})).unwrap().notes, 1);
+    assert_eq!(forget(json!({"last_seconds": 600})).unwrap().notes, 1);
+    assert_eq!(earmark.asked(json!({})), plan);
+    for trace in ["marzipanwombat", "anzibarian", "uixotevill", "xylophonekey", "kumquatzebra"] {
+        assert!(!holds(&home_bytes(&earmark), trace.as_bytes()), "{trace}");
+    }
+    assert!(holds(&home_bytes(&earmark), b"Dentist"));
+}

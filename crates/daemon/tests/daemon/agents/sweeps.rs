@@ -1,0 +1,165 @@
+//! Watermarks.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use tonic::Code;
+
+use super::*;
+use crate::harness::*;
+use crate::script::KIM;
+use crate::wearable::{ended, packets, talk};
+
+fn acknowledging(reply: &QueryMemoryResponse) -> Value {
+    json!({"sweep": {"ack": reply.next_cursor}})
+}
+
+#[test]
+fn only_an_ack_moves_a_watermark_and_only_its_own_consumers() {
+    let earmark = quiet_home();
+    earmark.store(
+        ["a", "b", "c"]
+            .iter()
+            .zip(["03", "01", "02"])
+            .map(|(id, day)| note(id, &format!("2026-03-{day}"), id, json!({}))),
+    );
+    let first = earmark.ask(json!({"sweep": {}, "limit": 2}));
+    assert_eq!((entry_ids(&first).join(" "), first.has_more), ("a b".to_owned(), true));
+    assert_eq!(earmark.asked(json!({"sweep": {}})), "a b c");
+    let foreign = merged(acknowledging(&first), json!({"consumer": "other"}));
+    assert_refused(earmark.try_ask(foreign), Code::InvalidArgument, "the consumer \"other\"");
+    assert!(earmark.try_ask(merged(acknowledging(&first), json!({"kind": "wrong"}))).is_err());
+    assert_eq!(earmark.ask(json!({"sweep": {}, "mode": "counts"})).counts.unwrap().total, 3);
+
+    let second = earmark.ask(acknowledging(&first));
+    assert_eq!((entry_ids(&second).join(" "), second.has_more), ("c".to_owned(), false));
+    let earmark = earmark.restart(NO_MICROPHONE);
+    assert_eq!(earmark.asked(json!({"sweep": {}})), "c");
+    assert!(earmark.ask(acknowledging(&second)).text.contains("Nothing is new"));
+    assert_eq!(earmark.asked(acknowledging(&first)), "");
+    assert_eq!(earmark.asked(json!({"sweep": {}, "consumer": "other"})), "a b c");
+    assert_eq!(earmark.asked(json!({"sweep": {}, "consumer": "other", "query": "b"})), "b");
+}
+
+#[test]
+fn a_late_upload_and_a_memory_that_grew_are_swept_with_their_new_lines() {
+    let earmark = Earmark::new();
+    let texts = |reply: &QueryMemoryResponse| {
+        Vec::from_iter(reply.entries.iter().flat_map(|entry| &entry.lines).map(|line| line.text.clone()))
+    };
+    earmark.say(KIM, "First.");
+    let first = earmark.ask(json!({"sweep": {}}));
+    assert_eq!(texts(&first), ["First."]);
+
+    // The note comes between two lines, so its page moves the watermark past the earlier.
+    earmark.say(KIM, "Second.");
+    let between = earmark.save("Between.", json!({}));
+    earmark.say(KIM, "Third.");
+    let second = earmark.ask(merged(acknowledging(&first), json!({"limit": 1})));
+    assert_eq!(entry_ids(&second), [between]);
+    let third = earmark.ask(acknowledging(&second));
+    assert_eq!(
+        (texts(&third), third.entries[0].first_new_line),
+        (vec!["Second.".to_owned(), "Third.".to_owned()], Some(2))
+    );
+
+    let upload = ended(packets("old", earmark.now() - 86_400_000, &talk(&["Early.", "Late."])));
+    earmark.send(&upload[..12]).unwrap();
+    earmark.settle();
+    let while_hidden = earmark.ask(acknowledging(&third));
+    assert_eq!(while_hidden.entries, []);
+    earmark.send(&upload[12..]).unwrap();
+    earmark.settle();
+    earmark.sleep(4000);
+    earmark.finished(1);
+    assert_eq!(texts(&earmark.ask(acknowledging(&while_hidden))), ["Early.", "Late."]);
+}
+
+#[derive(Debug, Clone)]
+enum Step {
+    Save {
+        day: u8,
+    },
+    Edit {
+        which: usize,
+    },
+    /// The consumer may die before it has handled the reply, or its acknowledgement may be lost.
+    Sweep {
+        limit: i32,
+        is_handled: bool,
+        is_acknowledged: bool,
+        is_pinned: bool,
+    },
+    RepeatAck {
+        which: usize,
+    },
+}
+
+#[test]
+fn a_consumer_ends_up_with_the_last_state_of_everything_whatever_is_lost() {
+    let step = prop_oneof![
+        (1..28u8).prop_map(|day| Step::Save { day }),
+        (0..99usize).prop_map(|which| Step::Edit { which }),
+        (1..4i32, any::<[bool; 3]>()).prop_map(|(limit, [is_handled, is_acknowledged, is_pinned])| {
+            Step::Sweep { limit, is_handled, is_acknowledged, is_pinned }
+        }),
+        (0..99usize).prop_map(|which| Step::RepeatAck { which }),
+    ];
+    let outcome = seeded(12).run(&prop::collection::vec(step, 10..50), |steps| {
+        let earmark = Earmark::with(Setup { has_microphone: false, ..WORDS_ONLY });
+        let (mut truth, mut known) = (BTreeMap::new(), BTreeMap::new());
+        let (mut acks, mut beat) = (Vec::new(), 0);
+        let mut handle = |reply: &QueryMemoryResponse| {
+            known.extend(
+                reply
+                    .entries
+                    .iter()
+                    .flat_map(|entry| entry.memory.clone())
+                    .map(|memory| (memory.id, memory.place)),
+            );
+        };
+        for (index, step) in steps.into_iter().enumerate() {
+            match step {
+                Step::Save { day } => {
+                    let (id, time) = (format!("x{index}"), format!("2026-02-{day:02}"));
+                    earmark.store([if day % 2 == 0 {
+                        note(&id, &time, "x", json!({}))
+                    } else {
+                        record(&id, &time, &["x"])
+                    }]);
+                    truth.insert(id, None);
+                }
+                Step::Edit { which } if !truth.is_empty() => {
+                    let id = truth.keys().nth(which % truth.len()).unwrap().clone();
+                    truth.insert(
+                        id.clone(),
+                        earmark.edit(json!({"memory_id": id, "place": index.to_string()})).unwrap().place,
+                    );
+                }
+                Step::Sweep { limit, is_handled, is_acknowledged, is_pinned } => {
+                    let fields = json!({"sweep": {}, "limit": limit, "beat": is_pinned.then_some(beat)});
+                    let reply = earmark.ask(fields.clone());
+                    prop_assert_eq!(&earmark.ask(fields), &reply);
+                    beat = reply.beat;
+                    if is_handled {
+                        handle(&reply);
+                        acks.push(acknowledging(&reply));
+                        is_acknowledged.then(|| earmark.ask(acknowledging(&reply)));
+                    }
+                }
+                Step::RepeatAck { which } if !acks.is_empty() => {
+                    drop(earmark.ask(acks[which % acks.len()].clone()))
+                }
+                _ => {}
+            }
+        }
+        let mut reply = earmark.ask(json!({"sweep": {}}));
+        while !reply.entries.is_empty() {
+            handle(&reply);
+            reply = earmark.ask(acknowledging(&reply));
+        }
+        prop_assert_eq!(known, truth);
+        Ok(())
+    });
+    outcome.unwrap();
+}

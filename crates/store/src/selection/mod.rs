@@ -1,0 +1,285 @@
+//! The memories and lines that pass a filter, and the ways in which the tools go through them.
+
+mod conditions;
+
+use std::collections::BTreeMap;
+
+use earmark_core::cursor::Position;
+use earmark_core::filter::{Actor, Filter};
+use earmark_core::memory::{Line, MAX_LINE_NUMBER, Memory, MemoryKey, Shelf, Status};
+use earmark_core::note::Kind;
+use earmark_core::search::{Candidate, LineVerdict};
+use earmark_core::tags::folded;
+use earmark_core::text::mentions;
+use earmark_core::time::Millis;
+use rusqlite::{Row, params_from_iter};
+
+use conditions::Condition;
+
+use crate::database::Sql;
+use crate::lines::{SELECT_LINES, line_from};
+use crate::notes::kind_from;
+use crate::words::all_terms_of;
+use crate::{Reader, Relation, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Older,
+    Newer,
+}
+
+/// How many there are of one kind on one shelf.
+#[derive(Debug, Clone, Copy)]
+pub struct Total {
+    pub shelf: Shelf,
+    pub kind: Kind,
+    pub count: u32,
+}
+
+#[derive(Clone)]
+pub struct Selection<'a> {
+    store: &'a Reader<'a>,
+    shelves: Vec<Shelf>,
+    has_actor: bool,
+    memories: Condition,
+    known_lines: Condition,
+    lines: Condition,
+    /// For a filter with `about`: the first line of each memory that mentions one of the names.
+    mentions: BTreeMap<MemoryKey, u32>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn select(&'a self, filter: &Filter) -> Result<Selection<'a>> {
+        let voices = match &filter.actor {
+            Some(Actor::Named(name)) => {
+                let enrolled = self.profiles()?.into_iter().filter_map(|(person, ..)| person);
+                enrolled.filter(|person| folded(person) == folded(name)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mut selection = Selection {
+            store: self,
+            shelves: filter.shelves().collect(),
+            has_actor: filter.actor.is_some(),
+            memories: conditions::on_memories(filter, &voices),
+            known_lines: conditions::on_known_lines(filter),
+            lines: conditions::on_lines(filter, &voices),
+            mentions: BTreeMap::new(),
+        };
+        if !filter.about.is_empty() {
+            filter.about.iter().try_for_each(|name| selection.find_mentions(name))?;
+            conditions::add_about(&mut selection.memories, &filter.about, selection.mentions.keys().copied());
+        }
+        Ok(selection)
+    }
+}
+
+impl Selection<'_> {
+    /// The index has stems, and knows no order of words, so the text decides.
+    fn find_mentions(&mut self, name: &str) -> Result<()> {
+        for query in self.shelves.iter().filter_map(|&shelf| all_terms_of(shelf, name)) {
+            let mut lines = self.lines.clone();
+            lines.and("words MATCH ?", [query]);
+            let sql = format!(
+                "SELECT memory, n, text FROM words CROSS JOIN lines
+                 ON memory = words.rowid >> 24 AND n = words.rowid & {MAX_LINE_NUMBER} WHERE {}",
+                lines.sql()
+            );
+            self.store.0.all(&sql, params_from_iter(lines.values), |row| {
+                let memory = row.get(0)?;
+                if !self.mentions.contains_key(&memory) && mentions(row.get_ref(2)?.as_str()?, name) {
+                    self.mentions.insert(memory, row.get(1)?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn narrowed(&self, narrow: impl FnOnce(&mut Condition)) -> Self {
+        let mut selection = self.clone();
+        narrow(&mut selection.memories);
+        selection
+    }
+
+    pub fn among(&self, keys: impl IntoIterator<Item = MemoryKey>) -> Self {
+        self.narrowed(|all| all.among(keys))
+    }
+
+    /// Those whose last change came after one revision, and no later than another.
+    pub fn changed_between(&self, after: i64, until: i64) -> Self {
+        self.narrowed(|all| all.and("revision > ? AND revision <= ?", [after, until]))
+    }
+
+    /// The notes of one app's conversation.
+    pub fn with_source(&self, source: &str) -> Self {
+        self.narrowed(|all| all.and("source = ?", [source.to_owned()]))
+    }
+
+    pub fn shelves(&self) -> &[Shelf] {
+        &self.shelves
+    }
+
+    pub fn has_actor(&self) -> bool {
+        self.has_actor
+    }
+
+    fn rows<T>(
+        &self,
+        select: &str,
+        rest: &str,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let sql = format!("{select} WHERE {} {rest}", self.memories.sql());
+        self.store.0.all(&sql, params_from_iter(&self.memories.values), read)
+    }
+
+    fn first(&self, order: &str, limit: usize) -> Result<Vec<Memory>> {
+        let keys =
+            self.rows("SELECT key FROM memories", &format!("ORDER BY {order} LIMIT {limit}"), |row| {
+                row.get(0)
+            })?;
+        keys.into_iter().filter_map(|key| self.memory(key).transpose()).collect()
+    }
+
+    /// A memory as it was at the filter's limits. One that has grown since is ongoing, and has no title yet.
+    pub fn memory(&self, key: MemoryKey) -> Result<Option<Memory>> {
+        let Some(memory) = self.store.memory(key)? else { return Ok(None) };
+        if self.known_lines.is_empty() {
+            return Ok(Some(memory));
+        }
+        let sql = format!(
+            "SELECT NOT coalesce(min(known), TRUE), max(n * known), max(end) FILTER (WHERE known)
+             FROM (SELECT n, end, {} AS known FROM lines WHERE memory = ?)",
+            self.known_lines.sql()
+        );
+        let values = params_from_iter(self.known_lines.values.iter().cloned().chain([key.into()]));
+        Ok(Some(
+            match self
+                .store
+                .0
+                .first(&sql, values, |row| <(bool, Option<u32>, Option<Millis>)>::try_from(row))?
+            {
+                Some((true, total, ended)) => Memory {
+                    status: Status::Ongoing,
+                    digest: None,
+                    total: total.unwrap_or(0),
+                    ended: ended.unwrap_or(memory.started),
+                    ..memory
+                },
+                _ => memory,
+            },
+        ))
+    }
+
+    /// Those that lie beyond `position` in time, nearest to it first.
+    pub fn beyond(&self, position: Position, direction: Direction, limit: usize) -> Result<Vec<Memory>> {
+        let (beyond, order) = match direction {
+            Direction::Older => ("(started, key) < (?, ?)", "started DESC, key DESC"),
+            Direction::Newer => ("(started, key) > (?, ?)", "started, key"),
+        };
+        self.narrowed(|all| all.and(beyond, [position.0, position.1])).first(order, limit)
+    }
+
+    pub fn in_order_of_saving(&self, limit: usize) -> Result<Vec<Memory>> {
+        self.first("revision", limit)
+    }
+
+    pub fn most_important(&self, limit: usize) -> Result<Vec<Memory>> {
+        self.first("importance DESC, started DESC, key DESC", limit)
+    }
+
+    /// Oldest first.
+    pub fn keys(&self) -> Result<Vec<MemoryKey>> {
+        self.rows("SELECT key FROM memories", "ORDER BY started, id", |row| row.get(0))
+    }
+
+    pub fn candidates(&self, shelf: Shelf) -> Result<Vec<Candidate>> {
+        let select = "SELECT key, started, ended, bytes, cjk_bytes, status = 'ongoing', role IS 'assistant' FROM memories";
+        self.narrowed(|all| all.on_shelf(shelf)).rows(select, "", |row| {
+            let (key, started, ended, bytes, cjk_bytes, is_ongoing, is_assistants) = row.try_into()?;
+            Ok(Candidate { key, started, ended, is_ongoing, is_assistants, bytes, cjk_bytes })
+        })
+    }
+
+    pub fn count(&self) -> Result<usize> {
+        let counts: Vec<u32> = self.rows("SELECT count(*) FROM memories", "", |row| row.get(0))?;
+        Ok(counts.into_iter().sum::<u32>() as usize)
+    }
+
+    pub fn totals(&self) -> Result<Vec<Total>> {
+        let mut totals = Vec::new();
+        for &shelf in &self.shelves {
+            let total = |row: &Row| Ok(Total { shelf, kind: kind_from(row)?, count: row.get(1)? });
+            let on_shelf = self.narrowed(|all| all.on_shelf(shelf));
+            totals.extend(on_shelf.rows("SELECT kind, count(*) FROM memories", "GROUP BY kind", total)?);
+        }
+        Ok(totals)
+    }
+
+    /// The names that most memories are tied to in this way, with their counts.
+    pub fn commonest(&self, relation: Relation, limit: usize) -> Result<Vec<(String, u32)>> {
+        let select = format!(
+            "SELECT name, count(*) FROM tags JOIN memories ON key = memory AND relation = '{}'",
+            relation.name()
+        );
+        self.rows(&select, &format!("GROUP BY folded ORDER BY 2 DESC, folded LIMIT {limit}"), |row| {
+            row.try_into()
+        })
+    }
+
+    /// What the filter says of each of a memory's lines. `None` if it hides no line of any.
+    pub fn verdicts(&self, memory: MemoryKey) -> Result<Option<Vec<LineVerdict>>> {
+        let sql = || {
+            format!(
+                "SELECT n, octet_length(text), {} FROM lines WHERE memory = ? ORDER BY n",
+                self.lines.sql()
+            )
+        };
+        let values = || params_from_iter(self.lines.values.iter().cloned().chain([memory.into()]));
+        let verdict =
+            |row: &Row| Ok(LineVerdict { number: row.get(0)?, bytes: row.get(1)?, passes: row.get(2)? });
+        (!self.lines.is_empty()).then(|| self.store.0.all(&sql(), values(), verdict)).transpose()
+    }
+
+    fn lines_where(
+        &self,
+        memory: MemoryKey,
+        clause: &str,
+        value: i64,
+        order: &str,
+        limit: usize,
+    ) -> Result<Vec<Line>> {
+        let sql =
+            format!("{SELECT_LINES} AND {clause} AND {} ORDER BY n {order} LIMIT {limit}", self.lines.sql());
+        let values = [memory.into(), value.into()].into_iter().chain(self.lines.values.iter().cloned());
+        self.store.0.all(&sql, params_from_iter(values), line_from)
+    }
+
+    /// Up to `limit` of the lines that pass, from number `first` on.
+    pub fn lines_from(&self, memory: MemoryKey, first: u32, limit: usize) -> Result<Vec<Line>> {
+        self.lines_where(memory, "n >= ?", first.into(), "", limit)
+    }
+
+    /// The last `limit` that pass up to number `last`, in order.
+    pub fn lines_up_to(&self, memory: MemoryKey, last: u32, limit: usize) -> Result<Vec<Line>> {
+        let mut lines = self.lines_where(memory, "n <= ?", last.into(), "DESC", limit)?;
+        lines.reverse();
+        Ok(lines)
+    }
+
+    pub fn line(&self, memory: MemoryKey, number: u32) -> Result<Option<Line>> {
+        Ok(self.lines_where(memory, "n = ?", number.into(), "", 1)?.pop())
+    }
+
+    /// The first `limit` that pass, of those that tools have shown only after `revision`.
+    pub fn lines_since(&self, memory: MemoryKey, revision: i64, limit: usize) -> Result<Vec<Line>> {
+        let is_new = "max(saved, (SELECT shown FROM memories WHERE key = lines.memory)) > ?";
+        self.lines_where(memory, is_new, revision, "", limit)
+    }
+
+    /// The first line in which the filter's `about` is mentioned.
+    pub fn first_mention(&self, memory: MemoryKey) -> Option<u32> {
+        self.mentions.get(&memory).copied()
+    }
+}
