@@ -35,7 +35,7 @@ install_build_packages() {
 # Builds earmark and puts it first on the PATH.
 build() {
   install_build_packages
-  (cd "$ROOT" && cargo build --release --locked >&2)
+  (cd "$ROOT" && cargo build --release --locked "${CARGO_TARGETS:---bins}" >&2)
   export PATH=$TARGET/release:$PATH
 }
 
@@ -46,6 +46,13 @@ use_python() {
   [ -x "$environment/bin/pip" ] || python3 -m venv "$environment"
   "$environment/bin/pip" install --quiet --requirement "$ROOT/scripts/requirements/$1.txt" >&2
   export PATH=$environment/bin:$PATH PYTHONPATH=$ROOT/scripts/python
+}
+
+# Puts the page's linter and type checker on the PATH.
+use_node() {
+  command -v npm >/dev/null || install_packages 'npm' 'node'
+  npm install --silent --no-save --prefix "$TARGET/node" @biomejs/biome@2.6.11 typescript@7.1.2 >&2
+  export PATH=$TARGET/node/node_modules/.bin:$PATH
 }
 
 # Builds earmark and points it at the test models, with none of the caller's own settings.

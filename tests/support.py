@@ -54,6 +54,7 @@ class Home:
             **os.environ,
             "EARMARK_HOME": str(self.path),
             "HOME": str(scratch),
+            "XDG_CONFIG_HOME": str(scratch / ".config"),
             "TZ": "Asia/Shanghai",
             "PULSE_SERVER": f"unix:{scratch}/nothing",
             "XDG_RUNTIME_DIR": str(scratch),
@@ -92,6 +93,22 @@ class Home:
         eventually(lambda: not any(word in self.ok("status") for word in ("is loading", "starting:")))
         return self.json("status")
 
+    def store(self, *records):
+        file = self.log.with_name("records.jsonl")
+        file.write_text("".join(json.dumps(record) + "\n" for record in records))
+        self.ok("import", file)
+
+    def stand_in(self, program):
+        """Puts a program on the PATH that only notes its arguments. Returns the way to read those."""
+        path = self.log.with_name("bin") / program
+        path.parent.mkdir(exist_ok=True)
+        path.write_text('#!/bin/sh\necho "$@" >> "$0.calls"\n')
+        path.chmod(0o700)
+        calls = path.with_name(f"{program}.calls")
+        calls.touch()
+        self.environment["PATH"] = f"{path.parent}:{os.environ['PATH']}"
+        return lambda: calls.read_text().splitlines()
+
     def port(self):
         """The TCP port that the daemon was given."""
         return int(eventually(lambda: re.findall(r"answering on 127.0.0.1:(\d+)", self.log.read_text()))[-1])
@@ -109,9 +126,9 @@ class Home:
             self.daemon.wait(10)
 
     @asynccontextmanager
-    async def assistant(self):
+    async def assistant(self, *arguments):
         """The official MCP SDK, connected to the shim."""
-        shim = StdioServerParameters(command="earmark", args=["mcp"], env=self.environment)
+        shim = StdioServerParameters(command="earmark", args=["mcp", *arguments], env=self.environment)
         async with stdio_client(shim) as streams, ClientSession(*streams) as session:
             await session.initialize()
             yield session

@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import re
 import stat
+import subprocess
+import sys
 
 import grpc
 import pytest
@@ -11,7 +14,8 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from support import RECORDS, call
+from bench import client
+from support import RECORDS, ROOT, call
 
 ARGUMENTS = {
     "get_context": [],
@@ -120,3 +124,68 @@ def test_grpcio_finds_the_service_by_reflection_on_a_socket_that_only_the_user_c
         with pytest.raises(grpc.RpcError) as error:
             invoke("FetchTranscript", memory_id="nope")
         assert error.value.code() == grpc.StatusCode.NOT_FOUND
+
+
+def test_the_agent_tools_are_offered_on_request_with_plain_schemas_and_true_hints(home):
+    home.ok("import", RECORDS)
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+
+    async def main():
+        async with home.assistant("--tools", "all") as assistant:
+            tools = {tool.name: tool for tool in (await assistant.list_tools()).tools}
+            assert list(tools) == [*ARGUMENTS, "save_note", "query_memory", "recall_context"]
+            hints = {
+                name: (tool.annotations.read_only_hint, tool.annotations.idempotent_hint)
+                for name, tool in tools.items()
+            }
+            assert (hints["save_note"], hints["query_memory"]) == ((False, False), (False, True))
+            assert hints["recall_context"][0] and "I don't know" in tools["recall_context"].description
+            with client.connect(home.path) as daemon:
+                for name, tool in tools.items():
+                    properties = tool.input_schema["properties"]
+                    assert len(tool.description) <= 1024
+                    assert list(properties) == daemon.arguments(name.title().replace("_", ""))
+                    assert {key for key, each in properties.items() if each["type"] == "object"} <= {"sweep"}
+
+            await call(
+                assistant, "save_note", text="Buy plane tickets.", kind="plan", about="Lisbon", importance="8"
+            )
+            assert "plane tickets" in await call(
+                assistant, "recall_context", query="Who books the flight?", recent="true"
+            )
+            assert await call(assistant, "recall_context", query="Write a haiku.", policy="auto") == ""
+            found = await call(assistant, "query_memory", about='["Lisbon"]', min_importance=8, format="raw")
+            assert json.loads(found)["entries"][0]["note"]["text"] == "Buy plane tickets."
+            cursor = re.search(r'next_cursor="(.+?)"', await call(assistant, "query_memory", sweep={}))[1]
+            assert "Nothing is new" in await call(assistant, "query_memory", sweep={"ack": cursor})
+            assert "sweep has no argument cursor; it takes ack" in await refusal(
+                assistant, "query_memory", sweep={"cursor": "x"}
+            )
+
+    asyncio.run(main())
+
+
+def test_the_agent_tools_on_the_command_line(home):
+    home.ok("place", "Seoul/Office")
+    note = home.json("note", "Book", "the flights", "--kind", "plan", "--with", "Kim", "--place", "here")[
+        "id"
+    ]
+    home.ok("note", "-", stdin="\ufeffThe kettle is broken.\r\n")
+    home.ok("edit", note, "--importance", "9", "--add-thing", "Trip")
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    found = home.json(
+        "query", "plane tickets", "--within", "Seoul", "--min-importance", "9", "--whose", "thing:trip"
+    )
+    assert [entry["memory"]["id"] for entry in found["entries"]] == [note]
+    assert "\ntext: The kettle is broken.\n" in home.ok("recall", "kettle", "--max-chars", "200")
+    assert home.json("query", "--ack", home.json("query", "--sweep")["next_cursor"])["entries"] == []
+    assert 'use one of "Kim", "Me"' in home.fails(2, "query", "--with", "Zed")
+    assert home.ok("forget", note, "--yes") == "Forgot 1 note.\n"
+
+
+def test_the_client_in_the_manual_runs(home, scratch):
+    home.ok("import", RECORDS)
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    [code] = re.findall(r"```python\n(.+?)```", (ROOT / "docs/tools.md").read_text(), re.DOTALL)
+    printed = subprocess.check_output([sys.executable, "-c", code, "Friday"], env=home.environment, text=True)
+    assert "m7k2qd9 Launch date" in printed and "Friday" in printed

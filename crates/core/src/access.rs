@@ -1,4 +1,4 @@
-//! What a caller over TCP may do.
+//! What a caller over TCP may do, and which addresses are local.
 
 use crate::ArgumentError;
 use crate::argument::{choose, name_of};
@@ -20,4 +20,10 @@ impl Role {
     pub fn parse(name: &str) -> Result<Self, ArgumentError> {
         choose("role", name, &Self::NAMES)
     }
+}
+
+/// Whether a URL's `host` is this computer, so that nothing sent to it leaves.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
 }

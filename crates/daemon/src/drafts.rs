@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use earmark_core::memory::Pending;
+use earmark_core::memory::{Memory, Pending};
 use earmark_core::time::{Millis, SECOND};
-use earmark_store::{Clip, ClipId};
+use earmark_store::{Clip, ClipId, Reader};
 use parking_lot::Mutex;
 
 use crate::error::Result;
@@ -41,20 +41,45 @@ impl Drafts {
     }
 }
 
-/// The pending words and their devices, oldest first. Waits briefly for any that are out of date.
-pub(crate) fn pending(state: &State) -> Result<Vec<(String, Pending)>> {
-    let drafts = &state.drafts;
-    if !newest_clips(state)?.iter().all(|clip| drafts.is_current(clip)) {
-        let request = {
-            let (asked, _) = &mut *drafts.requests.lock();
-            *asked += 1;
-            *asked
-        };
-        state.bell.ring();
-        state.bell.wait_until(PATIENCE, || drafts.requests.lock().1 >= request);
+/// Asks for drafts, if any are out of date. Returns the request's number.
+pub(crate) fn ask(state: &State) -> Result<Option<u64>> {
+    if newest_clips(state)?.iter().all(|clip| state.drafts.is_current(clip)) {
+        return Ok(None);
     }
+    let request = {
+        let (asked, _) = &mut *state.drafts.requests.lock();
+        *asked += 1;
+        *asked
+    };
+    state.bell.ring();
+    Ok(Some(request))
+}
+
+/// Like [`drafted`], but waits briefly for the words that are out of date.
+pub(crate) fn pending(state: &State) -> Result<Vec<(String, Pending)>> {
+    if let Some(request) = ask(state)? {
+        state.bell.wait_until(PATIENCE, || state.drafts.requests.lock().1 >= request);
+    }
+    drafted(state)
+}
+
+/// Those of the `drafted` words that belong to an ongoing memory, and are not yet among its lines.
+pub(crate) fn of_memory(
+    store: &Reader,
+    memory: &Memory,
+    drafted: &[(String, Pending)],
+) -> Result<Vec<Pending>> {
+    let cut = store.cut_of(memory)?.unwrap_or(Millis::MAX);
+    let is_new = |words: &Pending| (memory.started..cut).contains(&words.start) && words.end > memory.ended;
+    let own =
+        drafted.iter().filter(|(device, _)| memory.device.as_ref() == Some(device)).map(|(_, words)| words);
+    Ok(own.filter(|words| memory.is_reserved() || is_new(words)).cloned().collect())
+}
+
+/// The pending words and their devices, oldest first.
+pub(crate) fn drafted(state: &State) -> Result<Vec<(String, Pending)>> {
     let clips = newest_clips(state)?;
-    let words = drafts.words.lock();
+    let words = state.drafts.words.lock();
     let drafted = clips.into_iter().rev().filter_map(|clip| Some((words.get(&clip.id())?.clone(), clip)));
     Ok(drafted
         .filter(|(draft, _)| !draft.text.is_empty())

@@ -1,7 +1,8 @@
-//! Learning a voice.
+//! Learning a voice, and trying one against what was learnt.
 
 use earmark_core::argument::label;
 use earmark_core::audio::{SILENCE_DB, duration_of, level_db, samples_in};
+use earmark_core::marking::{Identity, identify};
 use earmark_core::memory::{MAX_NAME_CHARS, is_reserved_name};
 use earmark_core::ports::{VoiceDetector, VoiceEncoder};
 use earmark_core::segment::FRAME;
@@ -41,7 +42,7 @@ pub(crate) fn enrol(
     let person = checked_name(name)?;
     let mut detector = state.models.voice_activity.load(state)?.detector();
     let encoder = state.models.voiceprint.load(state)?;
-    let voice = voice_of(&speech_in(audio, &mut *detector)?, &*encoder)?;
+    let voice = voice_of(&speech_in(audio, &mut *detector, "enrolled")?, &*encoder)?;
 
     let mut advice = Vec::new();
     if voice.duration < ADVISED_SPEECH {
@@ -77,6 +78,15 @@ pub(crate) fn enrol(
     Ok(Enrolled { speech: enrolment.voice.duration, enrolments: own.len() + 1, lines_remarked, advice })
 }
 
+/// How a line that is all of `audio` would be marked.
+pub(crate) fn check(state: &State, audio: Result<Vec<f32>>) -> Result<Identity> {
+    let mut detector = state.models.voice_activity.load(state)?.detector();
+    let encoder = state.models.voiceprint.load(state)?;
+    let voice = voice_of(&speech_in(std::iter::once(audio), &mut *detector, "checked")?, &*encoder)?;
+    let enrolments = state.store.read(|store| store.enrolments(encoder.id()))?;
+    Ok(identify(&[voice], &enrolments, encoder.thresholds()).pop().unwrap_or_default())
+}
+
 /// `None` for the user.
 pub(crate) fn checked_name(name: &str) -> Result<Option<String>> {
     let name = name.trim();
@@ -89,10 +99,11 @@ pub(crate) fn checked_name(name: &str) -> Result<Option<String>> {
     Ok(label("name", name, MAX_NAME_CHARS)?)
 }
 
-/// The speech in `audio` without its pauses, or why there is too little.
+/// The speech in `audio` without its pauses, or why there is too little for that `outcome`.
 fn speech_in(
     audio: impl Iterator<Item = Result<Vec<f32>>>,
     detector: &mut dyn VoiceDetector,
+    outcome: &str,
 ) -> Result<Vec<f32>> {
     let mut frames: Vec<([f32; FRAME], bool)> = Vec::new();
     let mut unjudged = Vec::new();
@@ -118,7 +129,7 @@ fn speech_in(
     };
     let (needed, advised) = (NEEDED_SPEECH / SECOND, ADVISED_SPEECH / SECOND);
     Err(Error::invalid(format!(
-        "nothing was enrolled: {reason}. Enrolment needs {needed} s of speech, and {advised} s is better"
+        "nothing was {outcome}: {reason}. It needs {needed} s of speech, and {advised} s is better"
     )))
 }
 

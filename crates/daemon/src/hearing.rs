@@ -1,5 +1,6 @@
 //! Whether Earmark can hear.
 
+use earmark_core::audio::SILENCE_DB;
 use earmark_core::privacy::NEVER;
 use earmark_core::time::date_and_minute;
 
@@ -40,6 +41,14 @@ impl Hearing {
     /// Whether it should hear, and does not.
     pub fn is_lost(&self) -> bool {
         matches!(self, Self::Silent { .. } | Self::Unavailable { .. })
+    }
+
+    pub fn level_db(&self) -> Option<f32> {
+        match self {
+            Self::Recording { level_db, .. } => *level_db,
+            Self::Silent { .. } => Some(SILENCE_DB),
+            _ => None,
+        }
     }
 
     pub fn name(&self) -> &'static str {

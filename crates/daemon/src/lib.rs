@@ -34,6 +34,7 @@ mod sharing;
 mod status;
 mod tokens;
 mod tools;
+mod watch;
 mod write_up;
 
 use std::panic::AssertUnwindSafe;
@@ -48,7 +49,7 @@ use earmark_core::privacy::QuietHours;
 use earmark_core::time::Millis;
 use earmark_store::{Spool, Store};
 use parking_lot::Mutex;
-use tokio::sync::broadcast;
+use tokio::sync::{OnceCell, Semaphore, broadcast};
 
 pub use backup::restore;
 use bell::Bell;
@@ -106,6 +107,9 @@ struct State {
     drafts: drafts::Drafts,
     imports: import::Running,
     languages: languages::Languages,
+    watchers: Arc<Semaphore>,
+    /// Once someone has asked for it.
+    page: OnceCell<Arc<earmark_page::Page>>,
     /// Each new line, with the id of its stream.
     news: broadcast::Sender<(i64, Line)>,
     /// Why recognition last failed, until it next succeeds.
@@ -153,6 +157,8 @@ impl Daemon {
             playback: Capture::new(playback.is_some(), true),
             bridges: bridge::Bridges::default(),
             news: broadcast::Sender::new(NEWS_BUFFERED),
+            watchers: Semaphore::new(watch::MAX_WATCHERS).into(),
+            page: OnceCell::new(),
             upkeep_fault: Mutex::default(),
             drafts: drafts::Drafts::default(),
             imports: import::Running::default(),

@@ -1,7 +1,6 @@
 //! How the daemon is doing.
 
 use earmark_api::{GetStatusResponse, ModelStatus};
-use earmark_core::audio::SILENCE_DB;
 use earmark_core::device::BRIDGE;
 use earmark_core::filter::{Filter, Owner};
 use earmark_core::text::counted;
@@ -97,11 +96,7 @@ pub(crate) fn status(state: &State) -> Result<GetStatusResponse> {
         home: state.home.path().display().to_string(),
         capture: hearing.name().to_owned(),
         capture_detail: hearing.detail(),
-        input_level_db: match hearing {
-            Hearing::Recording { level_db, .. } => level_db,
-            Hearing::Silent { .. } => Some(SILENCE_DB),
-            _ => None,
-        },
+        input_level_db: hearing.level_db(),
         backlog_seconds: seconds(state.spool.backlog("")?),
         behind_seconds: (behind(state)? / SECOND) as u32,
         models: [

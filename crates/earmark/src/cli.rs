@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::commands::{Edit, Forget, Note, Place, Query, Recall, SendOptions, Tokens};
+use crate::commands::{Edit, Forget, Mcp, Models, Note, Place, Query, Recall, SendOptions, Service, Tokens};
 
 /// The command was called wrongly, in a way that shows only after parsing.
 #[derive(Debug, thiserror::Error)]
@@ -13,10 +13,7 @@ pub struct WrongUsage(pub String);
 
 /// A private memory for spoken life.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "TIME is RFC 3339, a local 'YYYY-MM-DD[ HH:MM[:SS]]', or epoch milliseconds."
-)]
+#[command(version)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -28,10 +25,41 @@ pub struct Cli {
     pub json: bool,
 }
 
+/// One example a line, each under the subcommand that it starts with.
+const EXAMPLES: &str = include_str!("examples.txt");
+const OVERVIEW: &str = "Examples:
+  earmark setup              # the first time
+  earmark ui                 # see it working
+  earmark search the launch date
+  earmark help COMMAND       # its flags, with examples
+
+TIME is RFC 3339, a local 'YYYY-MM-DD[ HH:MM[:SS]]', or epoch milliseconds.";
+
+/// The command line, with its examples.
+pub fn command() -> clap::Command {
+    Cli::command().after_help(OVERVIEW).mut_subcommands(|subcommand| {
+        let is_own = |line: &&str| line.split_whitespace().nth(1) == Some(subcommand.get_name());
+        let examples: String = EXAMPLES.lines().filter(is_own).map(|line| format!("\n  {line}")).collect();
+        subcommand.after_help(format!("Examples:{examples}"))
+    })
+}
+
 #[derive(Subcommand)]
 pub enum Command {
+    /// Walk through models, microphone, your voice and an assistant
+    Setup,
     /// Listen and answer, in the foreground
     Run(Run),
+    /// Open the page in your browser, and print its address
+    Ui {
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
+    /// Follow the live transcript
+    Watch,
+    /// Check the whole installation, and say how to mend what fails
+    Doctor,
     /// Show whether the daemon is listening, its backlog, models and disk
     Status,
     /// Learn a voice, from files or the microphone
@@ -104,14 +132,17 @@ pub enum Command {
         action: Option<Tokens>,
     },
     /// Serve an assistant over MCP, on standard input and output
-    Mcp {
-        /// all adds save_note, query_memory and recall_context
-        #[arg(long, default_value = "default", value_parser = ["default", "all"])]
-        tools: String,
+    Mcp(Mcp),
+    /// List, fetch or remove models
+    Models {
+        #[command(subcommand)]
+        action: Option<Models>,
     },
-    /// Manage the model folder
+    /// Start the daemon at each login
     #[command(subcommand)]
-    Models(Models),
+    Service(Service),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -319,15 +350,6 @@ pub struct Transcript {
     /// The next_line_offset of the previous page
     #[arg(long, value_name = "N")]
     pub line_offset: Option<i32>,
-}
-
-#[derive(Subcommand)]
-pub enum Models {
-    /// Fetch models ahead of their first use, and print their paths
-    Fetch {
-        /// runtime, vad, voiceprint, text or a whisper size [default: all that the settings call for]
-        names: Vec<String>,
-    },
 }
 
 pub fn not_blank(text: &str) -> Result<String, &'static str> {

@@ -13,11 +13,11 @@ mod wiring;
 
 use std::io::{ErrorKind, Write};
 
-use clap::Parser;
+use clap::FromArgMatches;
 use rustix::fs::Mode;
 
 fn main() {
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::from_arg_matches(&cli::command().get_matches()).unwrap_or_else(|error| error.exit());
     // Whatever Earmark creates is for its user alone.
     rustix::process::umask(Mode::RWXG | Mode::RWXO);
     output::start_logging(matches!(cli.command, cli::Command::Run(_) | cli::Command::Send(_)));

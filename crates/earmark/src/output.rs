@@ -46,12 +46,25 @@ pub fn report(error: &anyhow::Error) {
     writeln!(LogWriter, "earmark: {error:#}").ok();
 }
 
-/// Asks on standard error. Anything but a yes is a no.
-pub fn confirm(question: &str) -> Result<bool> {
-    write!(LogWriter, "{question} [y/N] ")?;
+/// Asks on standard error. The answer is empty when there is no more input.
+pub fn ask(question: &str) -> Result<String> {
+    write!(LogWriter, "{question} ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    if !io::stdin().is_terminal() {
+        writeln!(LogWriter)?;
+    }
+    Ok(answer.trim().to_owned())
+}
+
+/// Anything but a yes is a no.
+pub fn confirm(question: &str) -> Result<bool> {
+    Ok(matches!(ask(&format!("{question} [y/N]"))?.to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// An input level, from 60 dB below full scale.
+pub fn meter(level_db: f32) -> String {
+    format!("[{:<30}] {level_db:4.0} dB", "#".repeat(((level_db + 60.0) / 2.0).clamp(0.0, 30.0) as usize))
 }
 
 /// Whether data is printed for people or as JSON.

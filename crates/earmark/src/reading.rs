@@ -1,6 +1,6 @@
 //! The tools' replies for a person at a terminal. Speech is stripped of all that could steer one.
 
-use console::style;
+use console::{measure_text_width, style};
 use earmark_api::{
     FetchTranscriptResponse, GetContextResponse, Line, ListMemoryResponse, Memory, Note, Pending,
     QueryMemoryResponse, RecallContextResponse, SearchMemoryResponse, Tally,
@@ -66,8 +66,12 @@ pub fn row(line: &Line, sharer: Option<&str>) -> String {
     format!("{} {mark:<6} │ {}", aside(&place), without_controls(&line.text))
 }
 
-pub fn pending_row(words: &Pending) -> String {
-    aside(&format!("     {} …      │ {}", second(&words.started_at), words.text))
+/// If the words are wider than `room`, the newest stay.
+pub fn pending_row(words: &Pending, room: usize) -> String {
+    let lead = format!("     {} …      │ ", second(&words.started_at));
+    let room = room.saturating_sub(measure_text_width(&lead));
+    let mut tails = words.text.char_indices().map(|(at, _)| &words.text[at..]);
+    aside(&(lead + tails.find(|tail| measure_text_width(tail) <= room).unwrap_or_default()))
 }
 
 fn rows(lines: &[Line], sharer: Option<&str>) -> String {
@@ -97,7 +101,7 @@ pub fn context(reply: &GetContextResponse) -> String {
         .then(|| aside(&format!("{} earlier today: earmark list", reply.memories_omitted)));
     let ongoing = reply.ongoing.iter().map(|each| {
         let runs = each.lines.chunk_by(|a, b| a.n + 1 == b.n).map(|run| rows(run, None));
-        let pending = each.pending.iter().map(|words| format!("\n{}", pending_row(words)));
+        let pending = each.pending.iter().map(|words| format!("\n{}", pending_row(words, usize::MAX)));
         card_with(each.memory.as_ref(), &[])
             + &runs.collect::<Vec<_>>().join("\n   ⋮")
             + &String::from_iter(pending)

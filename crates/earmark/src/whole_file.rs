@@ -1,6 +1,6 @@
 //! A file that appears only once it is complete.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -27,6 +27,20 @@ impl WholeFile {
         let mut file = Self::create(path)?;
         file.write_all(bytes)?;
         file.finish()
+    }
+
+    /// For another program's file: its folder is made, its permissions stay, and what it held is kept beside it.
+    pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+        let Ok(before) = path.metadata() else {
+            fs::create_dir_all(path.with_file_name(""))?;
+            return Self::save(path, text.as_bytes());
+        };
+        let old = fs::read(path)?;
+        if old != text.as_bytes() {
+            Self::save(&path.with_added_extension("before-earmark"), &old)?;
+            Self::save(path, text.as_bytes())?;
+        }
+        fs::set_permissions(path, before.permissions())
     }
 
     pub fn finish(self) -> io::Result<()> {

@@ -112,16 +112,16 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn runtime(settings: &Settings, folder: &ModelFolder) -> Result<Runtime, Fault> {
+pub fn runtime(settings: &Settings, folder: &ModelFolder) -> Result<Runtime, Fault> {
     Runtime::load(settings.onnxruntime.as_deref(), folder)
 }
 
-fn voice_activity(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn VoiceActivity> {
+pub fn voice_activity(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn VoiceActivity> {
     let runtime = runtime(settings, folder)?;
     Ok(Arc::new(Silero::load(&runtime, &folder.vad()?)?))
 }
 
-fn voiceprint(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn VoiceEncoder> {
+pub fn voiceprint(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn VoiceEncoder> {
     let runtime = runtime(settings, folder)?;
     Ok(Arc::new(match &settings.voiceprint_model {
         Some(path) => Voiceprint::from_onnx(&runtime, path, settings.voiceprint_front_end)?,
@@ -129,7 +129,7 @@ fn voiceprint(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn VoiceEnco
     }))
 }
 
-fn text(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn TextEncoder> {
+pub fn text(settings: &Settings, folder: &ModelFolder) -> Loaded<dyn TextEncoder> {
     let (weights, tokenizer) = folder.text()?;
     Ok(Arc::new(MiniLm::load(&runtime(settings, folder)?, &weights, &tokenizer)?))
 }
@@ -143,25 +143,34 @@ fn whisper_file(model: &SpeechModel, folder: &ModelFolder) -> Result<PathBuf, Fa
 }
 
 fn whisper(model: SpeechModel, settings: &Settings, folder: &ModelFolder) -> Model<dyn Transcriber> {
-    let name = match &model {
+    let (settings, folder) = (settings.clone(), folder.clone());
+    Model::new(whisper_name(&model), move || {
+        transcriber(&model, &settings, &folder).inspect(|_| return_freed_memory())
+    })
+}
+
+pub fn whisper_name(model: &SpeechModel) -> String {
+    match model {
         SpeechModel::Size(size) => format!("whisper {size}"),
         SpeechModel::Path(path) => file_name(path),
+    }
+}
+
+pub fn transcriber(
+    model: &SpeechModel,
+    settings: &Settings,
+    folder: &ModelFolder,
+) -> Loaded<dyn Transcriber> {
+    let file = whisper_file(model, folder)?;
+    let options = WhisperOptions {
+        backend: match settings.asr_engine {
+            SpeechEngine::Onnx => Backend::Onnx(runtime(settings, folder)?),
+            SpeechEngine::WhisperCpp => Backend::WhisperCpp,
+        },
+        threads: settings.threads,
+        languages: settings.languages.clone(),
+        chinese_script: settings.chinese_script,
+        vocabulary: settings.vocabulary.clone(),
     };
-    let (settings, folder) = (settings.clone(), folder.clone());
-    Model::new(name, move || {
-        let file = whisper_file(&model, &folder)?;
-        let options = WhisperOptions {
-            backend: match settings.asr_engine {
-                SpeechEngine::Onnx => Backend::Onnx(runtime(&settings, &folder)?),
-                SpeechEngine::WhisperCpp => Backend::WhisperCpp,
-            },
-            threads: settings.threads,
-            languages: settings.languages.clone(),
-            chinese_script: settings.chinese_script,
-            vocabulary: settings.vocabulary.clone(),
-        };
-        let whisper = Whisper::load(&file, options)?;
-        return_freed_memory();
-        Ok(Arc::new(whisper) as _)
-    })
+    Ok(Arc::new(Whisper::load(&file, options)?))
 }

@@ -15,14 +15,10 @@ mod whisper;
 
 pub use endpoint::Endpoint;
 pub use fbank::{Fbank, FrontEnd};
-pub use fetch::{ModelFolder, Progress};
+pub use fetch::{Listing, ModelFolder, Progress};
 pub use manifest::whisper_sizes;
 pub use runtime::Runtime;
 pub use text::MiniLm;
 pub use vad::Silero;
 pub use voiceprint::Voiceprint;
 pub use whisper::{Backend, Whisper, WhisperOptions, is_language};
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}

@@ -33,6 +33,7 @@ pub(crate) struct WheelMember {
 #[derive(Deserialize)]
 pub(crate) struct Runtime {
     pub title: String,
+    pub licence: String,
     pub requirement: String,
     pub platforms: BTreeMap<String, WheelMember>,
 }
@@ -40,6 +41,7 @@ pub(crate) struct Runtime {
 #[derive(Deserialize)]
 pub(crate) struct Vad {
     pub title: String,
+    pub licence: String,
     pub file: String,
     pub requirement: String,
     pub wheel: WheelMember,
@@ -48,6 +50,7 @@ pub(crate) struct Vad {
 #[derive(Deserialize)]
 pub(crate) struct Voiceprint {
     pub title: String,
+    pub licence: String,
     pub id: String,
     pub file: String,
     pub url: String,
@@ -59,6 +62,7 @@ pub(crate) struct Voiceprint {
 #[derive(Deserialize)]
 pub(crate) struct Text {
     pub title: String,
+    pub licence: String,
     pub repository: String,
     pub weights: HubFile,
     pub tokenizer: HubFile,
@@ -75,6 +79,7 @@ pub(crate) struct HubFile {
 
 #[derive(Deserialize)]
 pub(crate) struct Whisper {
+    pub licence: String,
     pub ready_repository: String,
     pub sizes: BTreeMap<String, WhisperSize>,
 }

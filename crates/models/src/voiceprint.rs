@@ -4,6 +4,7 @@ use std::path::Path;
 
 use earmark_core::audio::samples_in;
 use earmark_core::ports::{Fault, VoiceEncoder};
+use earmark_core::text::hex;
 use earmark_core::voice::{Embedding, Thresholds};
 use ort::session::Session;
 use ort::value::Tensor;
@@ -11,7 +12,7 @@ use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 use crate::manifest::MANIFEST;
-use crate::{Fbank, FrontEnd, Runtime, hex};
+use crate::{Fbank, FrontEnd, Runtime};
 
 const CAMPPLUS_GRAPH: &[u8] = include_bytes!("../../../models/campplus.onnx");
 /// The models pool over time, which takes a few frames. Shorter audio is repeated to this length.

@@ -18,6 +18,9 @@ class Client:
         self._channel = channel
         self._service = DescriptorPool(ProtoReflectionDescriptorDatabase(channel)).FindServiceByName(SERVICE)
 
+    def arguments(self, name: str) -> list[str]:
+        return list(self._service.methods_by_name[name].input_type.fields_by_name)
+
     def __call__(self, name: str, /, **arguments: object) -> Any:
         method = self._service.methods_by_name[name]
         request = GetMessageClass(method.input_type)(**arguments).SerializeToString()

@@ -1,4 +1,4 @@
-"""How often recall_context's packet holds a marked line, beside the same budget filled by word search alone."""
+"""How often a packet holds a marked line, beside the same budget filled by word search alone."""
 
 from bench import client, daemon
 from bench.questions import Question

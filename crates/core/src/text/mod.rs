@@ -14,7 +14,7 @@ pub use names::{Name, mentions, names_in};
 pub use past::{shows_the_past, without_time_words};
 pub use sentences::{focus, sentences};
 pub(crate) use terms::stem;
-pub use terms::{QueryTerm, content_terms, index_terms, query_terms, subject_of};
+pub use terms::{QueryTerm, content_terms, index_terms, places_of, query_terms, subject_of};
 pub use tidy::{ChineseScript, tidy_transcript};
 
 /// Whether `c` belongs to a script whose words are not set apart by spaces or take attached particles.
@@ -132,4 +132,8 @@ pub fn without_controls(text: &str) -> String {
 /// `1 line`, `2 lines`.
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -3,6 +3,8 @@
 //! SQLite's tokenizers cannot find 小王 inside a sentence, so CJK text becomes single characters and
 //! overlapping pairs here. A term holds only letters and digits, which keeps query syntax out.
 
+use std::ops::Range;
+
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::is_combining_mark;
 
@@ -112,4 +114,28 @@ pub fn subject_of(query: &str) -> &str {
         subject = rest;
     }
     query
+}
+
+/// Where `terms` are in `text`, as runs of code points that do not touch.
+pub fn places_of(terms: &[QueryTerm], text: &str) -> Vec<Range<usize>> {
+    let chars: Vec<char> = text.chars().collect();
+    let is_sought = |term: &String| terms.iter().any(|sought| !sought.is_minor && sought.text == *term);
+    let is_letter = |c: &char| (c.is_alphanumeric() || is_combining_mark(*c)) && !is_cjk(*c);
+    let mut places: Vec<Range<usize>> = Vec::new();
+    let mut start = 0;
+    for run in chars.chunk_by(|a, b| is_letter(a) && is_letter(b)) {
+        // A word is one run. A CJK character is one too, and may begin a pair.
+        let pair =
+            (is_cjk(run[0]) && chars.get(start + 1).is_some_and(|&next| is_cjk(next))).then_some(start + 2);
+        for end in [Some(start + run.len()), pair].into_iter().flatten() {
+            if index_terms(&String::from_iter(&chars[start..end])).last().is_some_and(is_sought) {
+                match places.last_mut() {
+                    Some(last) if last.end >= start => last.end = end,
+                    _ => places.push(start..end),
+                }
+            }
+        }
+        start += run.len();
+    }
+    places
 }

@@ -71,7 +71,7 @@ impl Door {
     }
 }
 
-async fn accept(listener: tokio::net::TcpListener, tls: Option<TlsAcceptor>, router: Router) {
+pub(super) async fn accept(listener: tokio::net::TcpListener, tls: Option<TlsAcceptor>, router: Router) {
     let seats = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     loop {
         let Ok((socket, _)) = listener.accept().await else {

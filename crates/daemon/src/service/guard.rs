@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 const CALLS_PER_SECOND: Millis = 20;
 const BURST: Millis = 100;
 /// Every method that is not named here needs the role `full`.
-const READING: [&str; 8] = [
+const READING: [&str; 9] = [
     "GetContext",
     "ListMemory",
     "SearchMemory",
@@ -28,9 +28,10 @@ const READING: [&str; 8] = [
     "QueryMemory",
     "RecallContext",
     "GetStatus",
+    "Watch",
     "Export",
 ];
-const LOCAL_ONLY: [&str; 3] = ["CreateToken", "ListTokens", "RevokeToken"];
+const LOCAL_ONLY: [&str; 4] = ["OpenPage", "CreateToken", "ListTokens", "RevokeToken"];
 
 /// Whose token a request came with.
 #[derive(Clone)]
@@ -129,7 +130,9 @@ fn secret_of(request: &Request) -> Option<String> {
 fn permit(role: Role, path: &str) -> Result<(), Status> {
     let needed = match path.rsplit_once('/').unwrap_or_default() {
         ("/earmark.v1.Earmark", method) if LOCAL_ONLY.contains(&method) => {
-            return Err(Status::permission_denied("tokens are managed only on the daemon's own computer"));
+            return Err(Status::permission_denied(
+                "tokens and the page are managed only on the daemon's own computer",
+            ));
         }
         ("/earmark.v1.Earmark", method) if READING.contains(&method) => Role::Read,
         (service, _) if service == "/earmark.v1.Ingest" || path == websocket::PATH => Role::Send,

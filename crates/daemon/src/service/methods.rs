@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use earmark_api::earmark_server::Earmark;
 use earmark_api::*;
+use earmark_core::memory::Speaker;
 use earmark_core::time::{Millis, SECOND, parse_time, rfc3339};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Streaming};
 
-use super::{REPLIES_BUFFERED, Replies, Reply, blocking, seconds, upload, wire};
+use super::guard::Caller;
+use super::{REPLIES_BUFFERED, Replies, Reply, blocking, page, seconds, upload, wire};
 use crate::error::{Error, Result};
 use crate::{
     State, agents, backup, corrections, ending, enrolment, export, forgetting, import, pause, places,
-    sharing, status, tokens, tools,
+    sharing, status, tokens, tools, watch,
 };
 
 /// Well under the 4 MB that gRPC clients accept by default.
@@ -52,6 +54,7 @@ fn pieces(file: &str) -> impl Iterator<Item = Vec<u8>> {
 #[tonic::async_trait]
 impl Earmark for Service {
     type ImportAudioStream = Replies<ImportAudioResponse>;
+    type WatchStream = Replies<WatchResponse>;
     type ExportStream = Replies<ExportResponse>;
     type BackupStream = Replies<BackupResponse>;
     type ShareStream = Replies<ShareResponse>;
@@ -104,6 +107,31 @@ impl Earmark for Service {
 
     async fn get_status(&self, _: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
         self.answer(status::status).await
+    }
+
+    async fn watch(&self, request: Request<WatchRequest>) -> Reply<Self::WatchStream> {
+        let full = |_| Error::Exhausted(format!("{} are watching, which is the limit", watch::MAX_WATCHERS));
+        let seat = Arc::clone(&self.0.watchers).try_acquire_owned().map_err(full)?;
+        Ok(self.answer_in_parts(move |state, send| {
+            let (_seat, caller) = (seat, request.extensions().get::<Caller>());
+            watch::watch(state, |reply| {
+                caller.map_or(Ok(()), |caller| caller.confirm(state)).and_then(|()| send(reply))
+            })
+        }))
+    }
+
+    async fn open_page(&self, _: Request<OpenPageRequest>) -> Reply<OpenPageResponse> {
+        Ok(Response::new(page::open(&self.0).await?))
+    }
+
+    async fn check_voice(&self, request: Request<CheckVoiceRequest>) -> Reply<CheckVoiceResponse> {
+        self.answer(|state| {
+            let identity = enrolment::check(state, upload::samples(Ok(request.into_inner().audio)))?;
+            let speaker =
+                identity.speaker.map(|speaker| if speaker == Speaker::Me { "me" } else { "others" });
+            Ok(CheckVoiceResponse { speaker: speaker.map(str::to_owned), name: identity.person })
+        })
+        .await
     }
 
     async fn end(&self, _: Request<EndRequest>) -> Reply<EndResponse> {

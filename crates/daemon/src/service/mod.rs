@@ -1,9 +1,10 @@
-//! What the daemon serves: gRPC on its Unix socket, and the same with a WebSocket on TCP.
+//! What the daemon serves: gRPC on its Unix socket, the same with a WebSocket on TCP, and the page.
 
 mod door;
 mod guard;
 mod ingest;
 mod methods;
+mod page;
 mod upload;
 mod websocket;
 pub(crate) mod wire;

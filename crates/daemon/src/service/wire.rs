@@ -51,6 +51,7 @@ pub(crate) fn lines<'a>(
         speaker: line.speaker().map(speaker).map(str::to_owned),
         mark_origin: line.mark.map(|mark| origin(mark.origin).to_owned()),
         text: line.text.clone(),
+        matches: Vec::new(),
     };
     lines.into_iter().map(convert).collect()
 }

@@ -62,14 +62,7 @@ pub(crate) fn get_context(state: &State) -> Result<GetContextResponse> {
 
 /// `None` for a reserved id that has no words to show.
 fn excerpt(store: &Reader, mut memory: Memory, pending: &[(String, Pending)]) -> Result<Option<Ongoing>> {
-    let cut = store.cut_of(&memory)?.unwrap_or(Millis::MAX);
-    let is_new = |words: &Pending| (memory.started..cut).contains(&words.start) && words.end > memory.ended;
-    let pending: Vec<Pending> = pending
-        .iter()
-        .filter(|(device, _)| memory.device.as_ref() == Some(device))
-        .filter(|(_, words)| memory.is_reserved() || is_new(words))
-        .map(|(_, words)| words.clone())
-        .collect();
+    let pending = drafts::of_memory(store, &memory, pending)?;
     if memory.is_reserved() && pending.is_empty() {
         return Ok(None);
     }

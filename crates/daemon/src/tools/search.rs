@@ -1,10 +1,13 @@
 //! `search_memory`.
 
-use earmark_api::{SearchHit, SearchMemoryRequest, SearchMemoryResponse};
+use std::ops::Range;
+
+use earmark_api::{SearchHit, SearchMemoryRequest, SearchMemoryResponse, Span};
 use earmark_core::argument::choose;
 use earmark_core::filter::{Filter, Owner};
 use earmark_core::render::search::{Hit, ROWS, render};
 use earmark_core::search::{Match, pick_rows};
+use earmark_core::text::places_of;
 use earmark_store::Reader;
 
 use super::list::ongoing_in;
@@ -50,9 +53,16 @@ pub(crate) fn search_memory(state: &State, request: &SearchMemoryRequest) -> Res
 
     let zone = &state.clock.zone();
     let text = render(&mut hits, has_more, zone);
+    let highlighted = |line: earmark_api::Line| {
+        let span = |place: Range<usize>| Span { start: place.start as u32, end: place.end as u32 };
+        earmark_api::Line {
+            matches: places_of(&question.terms, &line.text).into_iter().map(span).collect(),
+            ..line
+        }
+    };
     let hits = hits.iter().map(|Hit { memory, lines, .. }| SearchHit {
         memory: Some(wire::memory(memory, zone)),
-        lines: wire::lines(lines, memory, zone),
+        lines: wire::lines(lines, memory, zone).into_iter().map(highlighted).collect(),
     });
     Ok(SearchMemoryResponse { text, hits: hits.collect() })
 }

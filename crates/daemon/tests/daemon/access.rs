@@ -34,10 +34,10 @@ fn each_role_can_do_its_own_and_no_more() {
     use Code::{Ok, PermissionDenied as No, Unauthenticated};
     let earmark = Earmark::with(NO_MICROPHONE);
     for (token, expected) in [
-        ("guess".to_owned(), [Unauthenticated; 8]),
-        (token(&earmark, "send"), [Ok, No, No, No, No, No, No, No]),
-        (token(&earmark, "read"), [No, Ok, Ok, Ok, No, No, No, No]),
-        (token(&earmark, "full"), [Ok, Ok, Ok, Ok, Ok, Ok, Ok, No]),
+        ("guess".to_owned(), [Unauthenticated; 10]),
+        (token(&earmark, "send"), [Ok, No, No, No, No, No, No, No, No, No]),
+        (token(&earmark, "read"), [No, Ok, Ok, Ok, Ok, No, No, No, No, No]),
+        (token(&earmark, "full"), [Ok, Ok, Ok, Ok, Ok, Ok, Ok, Ok, No, No]),
     ] {
         let codes = earmark.runtime.block_on(async {
             let mut client = Client::new(dial(&earmark).await);
@@ -47,11 +47,13 @@ fn each_role_can_do_its_own_and_no_more() {
                     IngestClient::new(dial(&earmark).await).send(signed(tokio_stream::empty(), &token)).await,
                 ),
                 code(client.get_context(signed(GetContextRequest {}, &token)).await),
+                code(client.watch(signed(WatchRequest {}, &token)).await),
                 code(client.query_memory(signed(QueryMemoryRequest::default(), &token)).await),
                 code(client.recall_context(signed(RecallContextRequest::default(), &token)).await),
                 code(client.save_note(signed(note, &token)).await),
                 code(client.resume(signed(ResumeRequest {}, &token)).await),
                 code(client.backup(signed(BackupRequest {}, &token)).await),
+                code(client.open_page(signed(OpenPageRequest {}, &token)).await),
                 code(client.list_tokens(signed(ListTokensRequest {}, &token)).await),
             ]
         });

@@ -22,5 +22,6 @@ mod script;
 mod searching;
 mod sharing;
 mod speakers;
+mod watching;
 mod wearable;
 mod world;

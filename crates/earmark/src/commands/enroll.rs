@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use earmark_api::{EnrollRequest, EnrollResponse};
 use earmark_audio::AudioFile;
 use earmark_core::audio::{SAMPLE_RATE, level_db, to_pcm16};
@@ -15,25 +15,23 @@ use crate::connection::{conclude, connect_or_start, upload};
 use crate::output::{self, Output};
 use crate::settings::Settings;
 
-/// The meter runs from this many decibels below full scale.
-const METER_RANGE_DB: f32 = 60.0;
-const PLAIN_METER_WIDTH: f32 = 30.0;
 /// How much longer than asked the microphone may take before it counts as dead.
 const GRACE: Duration = Duration::from_secs(5);
 
 type Audio = Box<dyn Iterator<Item = Result<Vec<f32>>> + Send>;
 
-pub async fn enroll(home: Home, options: Enroll, output: Output) -> Result<()> {
+pub async fn enroll(home: &Home, options: Enroll, output: Output) -> Result<()> {
     let audio: Audio = if options.files.is_empty() {
-        let settings = Settings::load(&home, &[("device", options.device.as_ref())])?;
-        let pieces = tokio::task::block_in_place(|| record(settings.microphone, options.seconds))?;
-        Box::new(pieces.into_iter().map(Ok))
+        let settings = Settings::load(home, &[("device", options.device.as_ref())])?;
+        let audio = tokio::task::block_in_place(|| record(settings.microphone, options.seconds));
+        let audio = audio.context("nothing was enrolled")?;
+        Box::new(Vec::from_iter(audio.chunks(SAMPLE_RATE).map(|piece| Ok(piece.to_vec()))).into_iter())
     } else {
         let files = options.files.iter().map(|path| AudioFile::open(path)).collect::<Result<Vec<_>, _>>()?;
         Box::new(files.into_iter().flatten().map(|piece| Ok(piece?)))
     };
 
-    let mut daemon = connect_or_start(&home).await?;
+    let mut daemon = connect_or_start(home).await?;
     let (name, replace) = (options.name.clone().unwrap_or_default(), options.replace);
     let pieces = audio.map(|piece| Ok(to_pcm16(&piece?)));
     let (messages, reading) =
@@ -49,37 +47,37 @@ fn describe(reply: &EnrollResponse, name: Option<&str>) -> String {
     reply.advice.iter().fold(text, |text, advice| format!("{text}\nNote: {advice}."))
 }
 
-fn record(choice: Choice, seconds: u16) -> Result<Vec<Vec<f32>>> {
+/// Records, with a level meter.
+pub fn record(choice: Choice, seconds: u16) -> Result<Vec<f32>> {
     let mut microphone = Input::open(choice)?;
     tracing::info!(
         "Recording from \"{}\" for {seconds} s. Talk as you usually do, with nobody else speaking.",
         microphone.name()
     );
-    let meter = output::bar(METER_RANGE_DB as u64, "level [{bar:30}] {msg}");
+    let (meter, mut reported) = (output::bar(0, "{msg}"), 0);
+    listen(&mut microphone, seconds, |level, second| {
+        let reading =
+            format!("level {}, {} s left", output::meter(level), usize::from(seconds).saturating_sub(second));
+        if meter.is_hidden() && std::mem::replace(&mut reported, second) < second {
+            tracing::info!("{reading}");
+        }
+        meter.set_message(reading);
+    })
+}
+
+/// `report` is told each level, and the whole seconds so far.
+pub fn listen(microphone: &mut Input, seconds: u16, mut report: impl FnMut(f32, usize)) -> Result<Vec<f32>> {
     let deadline = Instant::now() + Duration::from_secs(seconds.into()) + GRACE;
-    let (mut pieces, mut recorded) = (Vec::new(), 0);
-    while recorded < usize::from(seconds) * SAMPLE_RATE {
+    let mut audio = Vec::new();
+    while audio.len() < usize::from(seconds) * SAMPLE_RATE {
         if Instant::now() > deadline {
-            bail!("nothing was enrolled: \"{}\" delivers no audio", microphone.name());
+            bail!("\"{}\" delivers no audio", microphone.name());
         }
         let samples = microphone.read()?.samples;
-        if samples.is_empty() {
-            continue;
+        audio.extend(&samples);
+        if !samples.is_empty() {
+            report(level_db(&samples), audio.len() / SAMPLE_RATE);
         }
-        let second = recorded / SAMPLE_RATE;
-        recorded += samples.len();
-        let level = level_db(&samples);
-        let height = (level + METER_RANGE_DB).max(0.0);
-        let reading = format!("{level:4.0} dB, {} s left", usize::from(seconds) - second);
-        if meter.is_hidden() && recorded / SAMPLE_RATE > second {
-            tracing::info!(
-                "level [{:<30}] {reading}",
-                "#".repeat((height / METER_RANGE_DB * PLAIN_METER_WIDTH) as usize)
-            );
-        }
-        meter.set_position(height as u64);
-        meter.set_message(reading);
-        pieces.push(samples);
     }
-    Ok(pieces)
+    Ok(audio)
 }

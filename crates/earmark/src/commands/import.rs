@@ -10,7 +10,7 @@ use earmark_api::{
 };
 use earmark_audio::AudioFile;
 use earmark_core::audio::to_pcm16;
-use earmark_core::text::counted;
+use earmark_core::text::{counted, hex};
 use earmark_core::time::{Millis, SECOND, parse_time, rfc3339};
 use earmark_daemon::Home;
 use earmark_formats::Placement;
@@ -181,7 +181,7 @@ pub(super) fn fingerprint(file: impl Read) -> io::Result<String> {
     for piece in pieces_of(file) {
         hasher.update(piece?);
     }
-    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(&hasher.finalize()))
 }
 
 fn describe(outcome: &Outcome) -> String {

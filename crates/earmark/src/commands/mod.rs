@@ -1,8 +1,10 @@
 //! What each command does.
 
 mod agents;
+mod assistants;
 mod backup;
 mod devices;
+mod doctor;
 mod enroll;
 mod export;
 mod import;
@@ -12,20 +14,28 @@ mod privacy;
 mod query;
 mod run;
 mod send;
+mod service;
+mod setup;
 mod speakers;
 mod status;
 mod tags;
 mod tokens;
+mod watch;
 
-use anyhow::{Result, anyhow};
+use std::io::Write;
+
+use anyhow::Result;
 
 pub use agents::{Note, Query, Recall};
+pub use assistants::Mcp;
+pub use models::Models;
 pub use privacy::Forget;
 pub use send::SendOptions;
+pub use service::Service;
 pub use tags::{Edit, Place};
 pub use tokens::Tokens;
 
-use crate::cli::{Cli, Command, Models, Profiles};
+use crate::cli::{self, Cli, Command, Profiles};
 use crate::output::Output;
 use crate::settings;
 
@@ -35,7 +45,7 @@ pub async fn execute(cli: Cli) -> Result<()> {
     match cli.command {
         Command::Run(options) => run::run(home, options).await,
         Command::Status => status::status(&home, output).await,
-        Command::Enroll(options) => enroll::enroll(home, options, output).await,
+        Command::Enroll(options) => enroll::enroll(&home, options, output).await,
         Command::Profiles { action: None | Some(Profiles::List) } => {
             speakers::list_profiles(&home, output).await
         }
@@ -65,12 +75,17 @@ pub async fn execute(cli: Cli) -> Result<()> {
         Command::Devices => devices::devices(&home, output),
         Command::Send(options) => send::send(&home, options, output).await,
         Command::Tokens { action } => tokens::tokens(&home, action.unwrap_or(Tokens::List), output).await,
-        Command::Mcp { tools } => earmark_mcp::serve(
-            home.socket(),
-            if tools == "all" { earmark_mcp::Toolset::All } else { earmark_mcp::Toolset::Four },
-        )
-        .await
-        .map_err(|error| anyhow!(error)),
-        Command::Models(Models::Fetch { names }) => models::fetch(home, &names, output),
+        Command::Mcp(options) => assistants::mcp(&home, options, output).await,
+        Command::Models { action } => models::models(&home, action.unwrap_or(Models::List), output),
+        Command::Setup => setup::setup(&home).await,
+        Command::Doctor => doctor::doctor(&home, output).await,
+        Command::Ui { no_open } => watch::ui(&home, no_open, output).await,
+        Command::Watch => watch::watch(&home, output).await,
+        Command::Service(action) => service::service(&home, action, output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut cli::command(), "earmark", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
     }
 }

@@ -1,37 +1,112 @@
 //! `earmark models`.
 
-use std::path::PathBuf;
-
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use clap::Subcommand;
 use earmark_daemon::Home;
-use earmark_models::{ModelFolder, whisper_sizes};
+use earmark_models::{Listing, ModelFolder};
+use indicatif::DecimalBytes;
+use serde_json::json;
 
 use crate::cli::WrongUsage;
 use crate::output::{self, Output};
 use crate::settings::{Settings, SpeechModel, whisper_size};
 use crate::wiring;
 
-const OTHER_MODELS: [&str; 4] = ["runtime", "vad", "voiceprint", "text"];
+#[derive(Subcommand)]
+pub enum Models {
+    /// Show every model, and which are there (the default)
+    List,
+    /// Fetch models ahead of their first use, and print their paths
+    Fetch {
+        /// runtime, vad, voiceprint, text or a whisper size [default: all that the settings call for]
+        names: Vec<String>,
+    },
+    /// Delete models from the folder
+    Remove {
+        #[arg(required = true)]
+        names: Vec<String>,
+    },
+}
 
-pub fn fetch(home: Home, names: &[String], output: Output) -> Result<()> {
-    if let Some(name) =
-        names.iter().find(|name| !OTHER_MODELS.contains(&name.as_str()) && whisper_size(name).is_none())
-    {
-        let known = [&OTHER_MODELS[..], &whisper_sizes()].concat().join(", ");
-        bail!(WrongUsage(format!("no model is called {name:?}; the models are {known}")));
-    }
-    let settings = Settings::load(&home, &[])?;
+pub fn models(home: &Home, action: Models, output: Output) -> Result<()> {
+    let settings = Settings::load(home, &[])?;
     let folder = wiring::model_folder(&settings);
-    let names = if names.is_empty() { needed(&settings) } else { names.iter().map(String::as_str).collect() };
+    match action {
+        Models::List => list(&settings, &folder, output),
+        Models::Fetch { names } if names.is_empty() => fetch(&folder, &needed(&settings, &folder), output),
+        Models::Fetch { names } => fetch(&folder, &named(&folder, &names)?, output),
+        Models::Remove { names } => named(&folder, &names)?.iter().try_for_each(|model| {
+            let removed = folder.remove(model).with_context(|| format!("cannot remove {}", model.title))?;
+            output.print(&json!({"name": model.name, "removed": removed}), |_| match removed {
+                true if is_needed(&settings, model) => {
+                    format!("Removed {}. It is in use, so it will be fetched again.", model.title)
+                }
+                true => format!("Removed {}.", model.title),
+                false => format!("{} does not hold {}.", folder.path.display(), model.title),
+            })
+        }),
+    }
+}
 
+fn named(folder: &ModelFolder, names: &[String]) -> Result<Vec<Listing>> {
+    let catalogue = folder.catalogue();
+    let find =
+        |name: &String| match catalogue.iter().find(|model| model.name == whisper_size(name).unwrap_or(name))
+        {
+            Some(model) => Ok(model.clone()),
+            None => {
+                let known = Vec::from_iter(catalogue.iter().map(|model| model.name)).join(", ");
+                bail!(WrongUsage(format!("no model is called {name:?}; the models are {known}")))
+            }
+        };
+    names.iter().map(find).collect()
+}
+
+fn is_needed(settings: &Settings, model: &Listing) -> bool {
+    match model.name {
+        "runtime" => settings.onnxruntime.is_none(),
+        "voiceprint" => settings.voiceprint_model.is_none(),
+        "vad" | "text" => true,
+        size => {
+            settings.asr_model == SpeechModel::Size(size.to_owned())
+                || wiring::pending_size(settings) == Some(size)
+        }
+    }
+}
+
+/// What the settings call for.
+pub fn needed(settings: &Settings, folder: &ModelFolder) -> Vec<Listing> {
+    folder.catalogue().into_iter().filter(|model| is_needed(settings, model)).collect()
+}
+
+fn list(settings: &Settings, folder: &ModelFolder, output: Output) -> Result<()> {
+    let catalogue = folder.catalogue();
+    let data = |model: &Listing| json!({"name": model.name, "bytes": model.bytes, "needed": is_needed(settings, model), "licence": model.licence});
+    let row = |model: &Listing| {
+        let size = model.bytes.map_or_else(|| "not here".to_owned(), |bytes| DecimalBytes(bytes).to_string());
+        let star = if is_needed(settings, model) { '*' } else { ' ' };
+        format!("{star} {:<15}{size:>10}  {:<11}{}\n", model.name, model.licence, model.title)
+    };
+    output.print(
+        &json!({"folder": folder.path, "models": Vec::from_iter(catalogue.iter().map(data))}),
+        |_| {
+            let rows: String = catalogue.iter().map(row).collect();
+            format!("{rows}The settings call for those with a star. The folder is {}.", folder.path.display())
+        },
+    )
+}
+
+/// One that fails does not stop the others.
+pub fn fetch(folder: &ModelFolder, models: &[Listing], output: Output) -> Result<()> {
     let mut failed = Vec::new();
-    for name in names {
-        match fetch_one(&folder, name) {
-            Ok(path) => output
-                .print(&serde_json::json!({"name": name, "path": path}), |_| path.display().to_string())?,
-            Err(error) => {
-                output::report(&error);
-                failed.push(name);
+    for model in models {
+        match folder.fetch(model) {
+            Ok(path) => {
+                output.print(&json!({"name": model.name, "path": path}), |_| path.display().to_string())?
+            }
+            Err(fault) => {
+                output::report(&fault.into());
+                failed.push(model.name);
             }
         }
     }
@@ -39,27 +114,4 @@ pub fn fetch(home: Home, names: &[String], output: Output) -> Result<()> {
         bail!("could not fetch {}", failed.join(", "));
     }
     Ok(())
-}
-
-fn needed(settings: &Settings) -> Vec<&str> {
-    let speech = match &settings.asr_model {
-        SpeechModel::Size(size) => Some(size.as_str()),
-        SpeechModel::Path(_) => None,
-    };
-    let runtime = settings.onnxruntime.is_none().then_some("runtime");
-    let voiceprint = settings.voiceprint_model.is_none().then_some("voiceprint");
-    [runtime, Some("vad"), voiceprint, Some("text"), speech, wiring::pending_size(settings)]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-fn fetch_one(folder: &ModelFolder, name: &str) -> Result<PathBuf> {
-    Ok(match name {
-        "runtime" => folder.runtime(),
-        "vad" => folder.vad(),
-        "voiceprint" => folder.voiceprint(),
-        "text" => folder.text().map(|(weights, _)| weights),
-        size => folder.whisper(whisper_size(size).unwrap_or(size)),
-    }?)
 }

@@ -11,7 +11,7 @@ use earmark_devices::{Choice, Input};
 
 use crate::cli::Run;
 use crate::connection::{stop_signal, take_home};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::wiring;
 
 pub async fn run(home: Home, options: Run) -> Result<()> {
@@ -29,6 +29,8 @@ pub async fn run(home: Home, options: Run) -> Result<()> {
     let playback = (options.system_audio || settings.system_audio).then(|| device(Choice::Playback));
 
     let lock = take_home(&home, Role::Daemon).await?;
+    // A full disk must not keep the daemon from answering.
+    settings::file::create(&home).ok();
     let stop = stop_signal()?;
     let tls = settings.tls.as_ref().map(|(chain, key)| (chain.as_path(), key.as_path()));
     let door = settings.listen.map(|address| Door::open(address, tls)).transpose()?;

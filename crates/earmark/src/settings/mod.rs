@@ -1,5 +1,6 @@
 //! Settings: from flags, then the environment, then `config.toml`.
 
+pub mod file;
 mod sources;
 
 use std::net::SocketAddr;
@@ -21,36 +22,6 @@ use serde::de::DeserializeOwned;
 
 use sources::{Given, Sources, resolve};
 
-/// The keys of `config.toml`. In the environment each is upper case, after `EARMARK_`.
-const KEYS: &[&str] = &[
-    "asr_engine",
-    "asr_model",
-    "backlog_minutes",
-    "chinese_script",
-    "device",
-    "gap_seconds",
-    "language",
-    "listen",
-    "min_free_mb",
-    "models",
-    "offline",
-    "onnxruntime",
-    "preferred_devices",
-    "quiet_hours",
-    "retention_days",
-    "summary_key",
-    "summary_model",
-    "summary_timeout_seconds",
-    "summary_url",
-    "system_audio",
-    "threads",
-    "timezone",
-    "tls_cert",
-    "tls_key",
-    "vocabulary",
-    "voiceprint_front_end",
-    "voiceprint_model",
-];
 /// More threads than this gain little on one utterance, and cost battery.
 const DEFAULT_MAX_THREADS: usize = 4;
 const HAS_GPU: bool = cfg!(any(feature = "cuda", feature = "metal", feature = "vulkan"));
@@ -108,6 +79,13 @@ pub fn home(named: Option<&str>) -> Result<Home> {
     Ok(Home::new(path))
 }
 
+/// The home, unless a program that is started without this one's environment would find it anyway.
+pub fn unusual_home(home: &Home) -> Option<&Path> {
+    let is_usual =
+        std::env::var_os("XDG_DATA_HOME").is_none() && default_home().is_ok_and(|usual| usual == home.path());
+    (!is_usual).then(|| home.path())
+}
+
 fn default_home() -> Result<PathBuf> {
     let folders = etcetera::base_strategy::choose_native_strategy()
         .context("cannot find your home folder; set EARMARK_HOME")?;
@@ -117,7 +95,7 @@ fn default_home() -> Result<PathBuf> {
 impl Settings {
     /// `flags` are the settings given on the command line, by key.
     pub fn load(home: &Home, flags: &[(&str, Option<&String>)]) -> Result<Self> {
-        let sources = Sources::gather(&home.path().join("config.toml"), flags)?;
+        let sources = Sources::gather(&file::path(home), flags)?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             models: sources.read("models", Given::path)?.unwrap_or_else(|| home.path().join("models")),

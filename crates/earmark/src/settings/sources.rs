@@ -1,12 +1,11 @@
 //! Where a setting's value comes from: a flag, the environment or the file.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 
-use super::KEYS;
+use super::file;
 
 /// Makes `path` absolute from `base`. A leading `~` is expanded here, as no shell reads a settings file.
 pub(super) fn resolve(path: &str, base: &Path) -> Result<PathBuf> {
@@ -44,16 +43,13 @@ pub(super) struct Sources(BTreeMap<String, Given>);
 impl Sources {
     pub fn gather(file: &Path, flags: &[(&str, Option<&String>)]) -> Result<Self> {
         let mut values = BTreeMap::new();
-        for (key, value) in read_table(file).with_context(|| format!("cannot read {}", file.display()))? {
-            if !KEYS.contains(&key.as_str()) {
-                bail!("{} has no setting called {key}; the settings are {}", file.display(), KEYS.join(", "));
-            }
+        for (key, value) in file::read(file)? {
             let origin = format!("{key} in {}", file.display());
             values.insert(key, Given { text: as_text(&value), origin, base: file.with_file_name("") });
         }
         let here = |text: String, origin: String| Given { text, origin, base: PathBuf::from(".") };
-        for &key in KEYS {
-            let variable = format!("EARMARK_{}", key.to_uppercase());
+        for key in file::keys() {
+            let variable = file::variable(key);
             if let Some(text) = std::env::var_os(&variable).filter(|text| !text.is_empty()) {
                 let text = text.into_string().map_err(|_| anyhow!("{variable} is not UTF-8 text"))?;
                 values.insert(key.to_owned(), here(text, variable));
@@ -70,15 +66,6 @@ impl Sources {
         let parse = |given| parse(given).with_context(|| format!("{} is {:?}", given.origin, given.text));
         self.0.get(key).map(parse).transpose()
     }
-}
-
-fn read_table(file: &Path) -> Result<toml::Table> {
-    let file = match std::fs::File::open(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(toml::Table::new()),
-        opened => opened?,
-    };
-    let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    Ok(std::io::read_to_string(text)?.parse()?)
 }
 
 /// A value as it would be written in the environment, so that each setting has one parser.

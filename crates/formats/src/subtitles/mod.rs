@@ -31,7 +31,7 @@ pub(crate) fn read(text: &str, setting: &Setting) -> Result<(Millis, Vec<Entry>)
         };
     let mut checksum = Sha256::new();
     cues.iter().for_each(|cue| checksum.update(format!("{} {} {}\n", cue.start, cue.end, cue.text)));
-    let checksum: String = checksum.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let checksum = earmark_core::text::hex(&checksum.finalize());
 
     let mut groups: Vec<(usize, std::ops::Range<Millis>, Vec<Speech>)> = Vec::new();
     for cue in cues {

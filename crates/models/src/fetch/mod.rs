@@ -1,5 +1,6 @@
 //! The model folder, and how missing models get into it.
 
+mod catalogue;
 mod http;
 mod wheel;
 
@@ -9,10 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use earmark_core::ports::Fault;
+use earmark_core::text::hex;
 use sha2::{Digest, Sha256};
 
+pub use catalogue::Listing;
+
 use crate::manifest::{HubFile, MANIFEST, WhisperSize};
-use crate::{hex, whisper};
+use crate::whisper;
 
 /// Starts the name of a scratch folder. The next fetch of the same file removes one that a kill left.
 const SCRATCH_PREFIX: &str = ".partial-";
@@ -80,7 +84,7 @@ impl ModelFolder {
             .sizes
             .get(size)
             .ok_or_else(|| Fault(format!("no whisper size is called {size}")))?;
-        let file = format!("ggml-{size}-q8_0.bin");
+        let file = whisper_file(size);
         let url = self.hub_url(&MANIFEST.whisper.ready_repository, &file);
         self.ensure(&format!("whisper {size}"), &file, &url, |scratch, target| {
             self.download_large(&url, known.ready_sha256.as_deref(), target).or_else(|first| {
@@ -143,6 +147,9 @@ impl ModelFolder {
         fetch: impl FnOnce(&Path, &Path) -> Result<(), String>,
     ) -> Result<PathBuf, Fault> {
         let path = self.path.join(file);
+        if let Some(bundled) = beside_program(file).filter(|_| !path.is_file()) {
+            return Ok(bundled);
+        }
         let fetched = match (path.is_file(), self.offline) {
             (true, _) => Ok(()),
             (false, true) => Err("downloads are off (EARMARK_OFFLINE)".to_owned()),
@@ -202,6 +209,16 @@ impl ModelFolder {
         });
         outcome.and(fs::remove_dir_all(&scratch))
     }
+}
+
+fn whisper_file(size: &str) -> String {
+    format!("ggml-{size}-q8_0.bin")
+}
+
+/// A packaged build carries some models in its own folder.
+fn beside_program(file: &str) -> Option<PathBuf> {
+    let program = std::env::current_exe().and_then(fs::canonicalize).ok()?;
+    Some(program.with_file_name(file)).filter(|path| path.is_file())
 }
 
 /// Copies `source` to a new file, and fails unless it has the checksum `sha256`.

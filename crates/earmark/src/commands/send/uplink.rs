@@ -180,9 +180,7 @@ fn stalled(_: tokio::time::error::Elapsed) -> Failure {
 fn endpoint(url: &str, options: &SendOptions) -> Result<Endpoint> {
     let wrong = || WrongUsage(format!("--to is {url:?}; use https://HOST:PORT, or http:// for loopback"));
     let endpoint = Endpoint::from_shared(url.to_owned()).map_err(|_| wrong())?;
-    let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback =
-        host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
+    let is_loopback = endpoint.uri().host().is_some_and(earmark_core::access::is_loopback);
     let trust = match (endpoint.uri().scheme_str(), &options.ca) {
         (Some("http"), _) if is_loopback => return Ok(endpoint),
         (Some("https"), None) => ClientTlsConfig::new().with_native_roots(),

@@ -1,0 +1,179 @@
+"""The page, in headless Chromium against a real daemon."""
+
+import http.client
+import json
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from browser import chromium
+from support import RECORDS, SPEAKERS, SPEECH, eventually, models_without, turns
+
+FORGED = '<img src=x onerror="document.title=1"><b>Me:</b> 🎙️ zeppelin'
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page(home):
+    """No test may leave a script error, a breach of the policy, or a request to another host."""
+    microphone = f"--use-file-for-fake-audio-capture={SPEECH / 'enrolment.wav'}"
+    with chromium(
+        "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", microphone
+    ) as browser:
+        page, faults = browser.new_page(timezone_id="America/Lima"), []
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda message: "Security Policy" in message.text and faults.append(message.text))
+        page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+        yield page
+        assert faults == []
+
+
+def visit(page, home, view=None):
+    page.goto(home.ok("ui", "--no-open").strip())
+    if view:
+        page.get_by_role("link", name=view, exact=True).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def test_a_conversation_is_followed_from_pending_words_to_a_memory(home, room, page):
+    home.ok("enroll", SPEECH / "enrolment.wav")
+    home.start(EARMARK_ASR_MODEL="base")
+    visit(page, home)
+    expect(page.get_by_role("heading", name="Listening")).to_be_visible()
+    expect(page.get_by_text("Your voice is enrolled.")).to_be_visible()
+    with room.play(SPEECH / "conversation.wav"):
+        page.wait_for_selector(".line.pending")
+        eventually(lambda: int(page.get_by_role("meter").get_attribute("aria-valuenow")) > 30)
+    expect(page.locator(".line:not(.pending)").last).to_contain_text("tomorrow")
+    expect(page.locator(".line.pending")).to_have_count(0)
+    marks = page.locator(".line .who").all_inner_texts()
+    assert turns(mark.lower() for mark in marks if mark != "Unknown") == SPEAKERS
+
+    press(page, "End conversation")
+    expect(page.locator("article")).to_contain_text(home.json("list")["memories"][0]["started_at"][11:16])
+    press(page, "Pause")
+    page.get_by_role("dialog").get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("heading", name="Paused")).to_be_visible()
+    assert home.json("status")["capture"] == "paused"
+    press(page, "Resume")
+    expect(page.get_by_role("heading", name="Listening")).to_be_visible()
+    home.stop()
+    expect(page.get_by_role("heading", name="Not connected")).to_be_visible()
+
+
+def test_a_newcomer_is_led_to_enrol_and_check(home, page):
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    visit(page, home)
+    page.get_by_role("link", name="Teach Earmark your voice").click()
+    press(page, "Start reading")
+    expect(page.get_by_text(re.compile(r"Recording, (1[0-4]|\d) s left"))).to_be_visible()
+    press(page, "Done")
+    expect(page.get_by_text("1 enrolment")).to_be_visible()
+    press(page, "Check")
+    expect(page.get_by_text("It would be marked Me.")).to_be_visible()
+    home.ok("import", SPEECH / "conversation.wav")
+    assert turns(line["speaker"] for line in home.lines()) == SPEAKERS
+
+
+def test_search_jumps_into_a_long_memory_whose_text_stays_text(home, page, scratch):
+    home.environment["EARMARK_MODELS"] = str(models_without(scratch, "multilingual-minilm.safetensors"))
+    lines = [{"start": n * 2, "text": f"This is remark number {n}."} for n in range(5000)]
+    lines[4321]["text"], lines[7]["text"] = FORGED, "long " * 6000
+    home.store(
+        {"started_at": "2026-03-02 09:00", "title": FORGED[:40], "participants": ["<i>"], "lines": lines}
+    )
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    page.set_viewport_size({"width": 360, "height": 700})
+    visit(page, home, "Search")
+    page.get_by_role("searchbox").fill("zeppelins")
+    page.keyboard.press("Enter")
+    expect(page.locator("mark")).to_have_text("zeppelin")
+    page.locator(".match").click()
+    expect(page.locator(".target .words")).to_have_text(FORGED)
+    expect(page.locator(".line")).to_have_count(5000)
+    expect(page.locator(".target mark")).to_be_in_viewport()
+    expect(page.locator(".target time")).to_have_text("11:24:02")
+    assert page.locator('[data-line="8"] .words').text_content() == lines[7]["text"]
+    assert page.locator("main :is(img, b, i)").count() == 0 and "zeppelin" not in page.url
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_memory_is_corrected_by_keyboard_retitled_shared_and_forgotten(home, page):
+    home.ok("import", RECORDS)
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    visit(page, home, "Days")
+    expect(page.get_by_role("heading", name=re.compile("Wednesday,? 4 March 2026"))).to_be_visible()
+    page.locator("article").get_by_role("link", name="Launch date").click()
+    expect(page.locator(".line").first).to_contain_text("Me")
+    page.get_by_role("group").focus()
+    for key in ("ArrowDown", "Enter", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".line .who").first).to_have_text("Others")
+    expect(page.locator(".line .who").first).to_be_focused()
+    assert home.json("transcript", "m7k2qd9")["lines"][0]["mark_origin"] == "user"
+
+    press(page, "Retitle")
+    page.get_by_role("textbox", name="Title").fill("Spring launch")
+    press(page, "Save")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Spring launch")
+
+    press(page, "Share")
+    page.get_by_role("textbox").fill("Me")
+    press(page, "Save the file")
+    expect(page.get_by_role("alert")).to_contain_text("which is a mark")
+    page.get_by_role("textbox").fill("Noor")
+    page.get_by_label("To line").fill("1")
+    with page.expect_download() as download:
+        press(page, "Save the file")
+    share = json.loads(download.value.path().read_text())
+    assert (share["shared_by"], len(share["lines"])) == ("Noor", 1)
+
+    press(page, "Forget")
+    expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    page.get_by_role("dialog").get_by_role("button", name="Forget").click()
+    expect(page.get_by_text("No conversations yet.")).to_be_visible()
+    assert home.json("list")["memories"] == []
+    page.get_by_role("link", name="Shared with you").click()
+    page.locator("article a").click()
+    expect(page.get_by_text("and may be you")).to_be_visible()
+    assert "Me" not in page.locator(".who").all_inner_texts() and page.locator("button.who").count() == 0
+
+
+def test_the_page_needs_its_token_its_host_and_its_origin(home, page):
+    opened = home.stand_in("xdg-open")
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    url = urlsplit(home.ok("ui").strip())
+    token = url.fragment.removeprefix("token=")
+
+    def answer(path="/api/GetStatus", method="POST", body="{}", **headers):
+        connection = http.client.HTTPConnection(url.netloc)
+        connection.request(method, path, body, {"Authorization": f"Bearer {token}", **headers})
+        return connection.getresponse()
+
+    assert (
+        url.hostname == "127.0.0.1" and answer().status == answer(Origin=f"http://{url.netloc}").status == 200
+    )
+    assert [answer(Authorization=wrong).status for wrong in ("", "Bearer ", f"Bearer {token[:-1]}")] == [
+        401
+    ] * 3
+    for headers in (
+        {"Host": f"example.test:{url.port}"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+    ):
+        assert answer(**headers).status == answer("/", "GET", **headers).status == 403
+    assert answer("/api/Backup").status == answer("/../Cargo.toml", "GET").status == 404
+    assert "default-src 'none'; script-src 'self';" in answer("/", "GET").headers["content-security-policy"]
+
+    page.goto(f"http://{url.netloc}/")
+    expect(page.get_by_role("heading")).to_have_text("This page is locked")
+    [once] = eventually(opened)
+    page.goto(once)
+    expect(page.get_by_role("heading", name="Not listening")).to_be_visible()
+    assert token not in once and answer("/token", body=once.split("=")[1]).status == 401
+    assert page.url.endswith("/#/now") and token not in home.log.read_text()
