@@ -1,5 +1,8 @@
 //! What a text means, as a vector that lies close to those of texts that mean the same.
 
+use std::f32::consts::PI;
+use std::sync::LazyLock;
+
 pub const DIMENSIONS: usize = 384;
 pub const SKETCH_BYTES: usize = DIMENSIONS / 8;
 
@@ -47,6 +50,7 @@ pub fn nearest_sketch(wanted: &Sketch, sketches: &[Sketch]) -> f32 {
         words.map(|(&a, &b)| (u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b)).count_ones()).sum()
     };
     // The share of signs that differ is the angle's share of a half turn.
-    let estimate = |differing: u32| (std::f32::consts::PI * differing as f32 / DIMENSIONS as f32).cos();
-    sketches.iter().map(distance).min().map_or(0.0, estimate)
+    static ESTIMATES: LazyLock<[f32; DIMENSIONS + 1]> =
+        LazyLock::new(|| std::array::from_fn(|differing| (PI * differing as f32 / DIMENSIONS as f32).cos()));
+    sketches.iter().map(distance).min().map_or(0.0, |differing| ESTIMATES[differing as usize])
 }

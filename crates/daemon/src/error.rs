@@ -21,7 +21,7 @@ pub enum Error {
     Exhausted(String),
     #[error("the token was revoked")]
     Revoked,
-    #[error("the daemon is stopping, or an upload ended early; run the command again")]
+    #[error("the upload ended early, or the daemon is stopping; run the command again")]
     Interrupted,
     #[error(transparent)]
     Store(#[from] earmark_store::Error),

@@ -107,6 +107,7 @@ struct State {
     drafts: drafts::Drafts,
     imports: import::Running,
     languages: languages::Languages,
+    notes: retrieval::Notes,
     watchers: Arc<Semaphore>,
     /// Once someone has asked for it.
     page: OnceCell<Arc<earmark_page::Page>>,
@@ -163,6 +164,7 @@ impl Daemon {
             drafts: drafts::Drafts::default(),
             imports: import::Running::default(),
             languages: languages::Languages::default(),
+            notes: retrieval::Notes::default(),
             recognition_fault: Mutex::default(),
             embedding_fault: Mutex::default(),
             write_up_fault: Mutex::default(),

@@ -8,7 +8,7 @@ use earmark_core::memory::{Line, Memory, MemoryKey, Pending};
 use earmark_core::time::SECOND;
 use earmark_store::Reader;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hearing::Hearing;
 use crate::service::wire;
 use crate::{State, drafts, status};
@@ -27,7 +27,7 @@ struct Sent {
     lines: BTreeMap<u32, Line>,
 }
 
-/// Goes on until `send` fails.
+/// Goes on until `send` fails, or the daemon stops.
 pub(crate) fn watch(state: &State, send: impl Fn(WatchResponse) -> Result<()>) -> Result<()> {
     let (mut sent, mut last) = (BTreeMap::new(), None);
     for tick in (0..).take_while(|_| !state.is_stopping()) {
@@ -40,7 +40,7 @@ pub(crate) fn watch(state: &State, send: impl Fn(WatchResponse) -> Result<()>) -
         }
         state.rest(TICK);
     }
-    Err(Error::Interrupted)
+    Ok(())
 }
 
 fn look(state: &State, sent: &mut BTreeMap<MemoryKey, Sent>) -> Result<WatchResponse> {

@@ -35,7 +35,8 @@ pub fn card(memory: &Memory) -> String {
     let untitled = if memory.status == "note" { "Note" } else { "Still recording" };
     let title = without_controls(memory.title.as_deref().unwrap_or(untitled));
     let (started, ended) = (&memory.started_at, &memory.ended_at);
-    let until = if started == ended { String::new() } else { format!("–{}", minute(ended)) };
+    let until =
+        if minute(started) == minute(ended) { String::new() } else { format!("–{}", minute(ended)) };
     let facts = [
         Some(format!("{} {}{until}", date(started), minute(started))),
         Some(memory.participants.join(", ")),

@@ -15,7 +15,7 @@ export function titleOf(memory) {
 
 /** @param {Memory} memory @param {boolean} withDay */
 export function facts(memory, withDay) {
-  const time = `${minute(memory.started_at)}–${minute(memory.ended_at)}`;
+  const time = [...new Set([memory.started_at, memory.ended_at].map(minute))].join("–");
   const all = [
     withDay && dayInWords(memory.started_at),
     time,

@@ -3,7 +3,7 @@
 use earmark_core::digest::Digest;
 use earmark_core::memory::{Memory, MemoryKey, Original, OwnerPresence, Shelf, Status};
 use earmark_core::record::Record;
-use earmark_core::search::Library;
+use earmark_core::search::{Candidate, Library};
 use earmark_core::tags::Tags;
 use earmark_core::time::Millis;
 use rusqlite::{Params, Row, params};
@@ -16,6 +16,14 @@ use crate::{Reader, Result, Writer, random};
 /// Ids avoid the letters that are misread as digits.
 const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const ID_LENGTH: usize = 7;
+
+pub(crate) const SELECT_CANDIDATES: &str =
+    "SELECT key, started, ended, bytes, cjk_bytes, status = 'ongoing', role IS 'assistant' FROM memories";
+
+pub(crate) fn candidate_from(row: &Row) -> rusqlite::Result<Candidate> {
+    let (key, started, ended, bytes, cjk_bytes, is_ongoing, is_assistants) = row.try_into()?;
+    Ok(Candidate { key, started, ended, is_ongoing, is_assistants, bytes, cjk_bytes })
+}
 
 fn status_name(status: Status) -> &'static str {
     match status {

@@ -4,11 +4,13 @@ use earmark_core::argument::choose;
 use earmark_core::memory::{Memory, MemoryKey, Shelf};
 use earmark_core::note::{Kind, Note, Role};
 use earmark_core::record::Record;
+use earmark_core::search::Candidate;
 use earmark_core::time::Millis;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
 
 use crate::database::Sql;
+use crate::memories::{SELECT_CANDIDATES, candidate_from};
 use crate::{Reader, Relation, Result, Writer};
 
 /// A note's key is this plus the revision before it: negative, rising, and never used twice.
@@ -38,6 +40,15 @@ impl Reader<'_> {
     /// The note that was saved with the same key as `note`.
     pub fn note_with_key_of(&self, note: &Note) -> Result<Option<Memory>> {
         Ok(self.memories_where("note_key = ?", [&note.key])?.pop())
+    }
+
+    /// The notes saved after the one with this key, in order.
+    pub fn notes_after(&self, key: MemoryKey) -> Result<Vec<Candidate>> {
+        self.0.all(
+            &format!("{SELECT_CANDIDATES} WHERE key BETWEEN ? + 1 AND -1 ORDER BY key"),
+            [key],
+            candidate_from,
+        )
     }
 
     pub fn has_scope(&self, scope: &str) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use earmark_core::meaning::{Meaning, Sketch, nearest_sketch};
+use earmark_core::meaning::{Meaning, Sketch};
 use earmark_core::memory::{Memory, MemoryKey, Status};
 use earmark_core::search::passages::Span;
 use rusqlite::types::FromSqlError;
@@ -41,20 +41,16 @@ impl Reader<'_> {
         })
     }
 
-    /// For each memory in `keys` that has sketches, in order: about how similar its nearest is to `wanted`, and their number.
-    pub fn nearest_sketches(
+    /// What `read` makes of the sketches of each memory in `keys` that has them, in order.
+    pub fn sketches<T>(
         &self,
         keys: RangeInclusive<MemoryKey>,
-        wanted: &Sketch,
-    ) -> Result<Vec<(MemoryKey, (f32, usize))>> {
-        self.0.all(
-            "SELECT memory, signs FROM sketches WHERE memory BETWEEN ? AND ? ORDER BY memory",
-            keys.into_inner(),
-            |row| {
-                let (sketches, _) = row.get_ref(1)?.as_blob()?.as_chunks();
-                Ok((row.get(0)?, (nearest_sketch(wanted, sketches), sketches.len())))
-            },
-        )
+        read: impl Fn(&[Sketch]) -> T,
+    ) -> Result<Vec<(MemoryKey, T)>> {
+        let sql = "SELECT memory, signs FROM sketches WHERE memory BETWEEN ? AND ? ORDER BY memory";
+        self.0.all(sql, keys.into_inner(), |row| {
+            Ok((row.get(0)?, read(row.get_ref(1)?.as_blob()?.as_chunks().0)))
+        })
     }
 }
 

@@ -19,7 +19,8 @@ pub struct Favour {
 struct Prospect<'a> {
     promise: f32,
     memory: &'a Candidate,
-    is_checked: bool,
+    /// Its place among the hopes, until it has been checked.
+    unchecked: Option<usize>,
 }
 
 impl Ord for Prospect<'_> {
@@ -46,27 +47,26 @@ impl Eq for Prospect<'_> {}
 
 /// The `size` most promising memories, those that are ongoing, and those favoured.
 ///
-/// Each comes with the most that it can promise. `check` gives what it really does, at a cost, so it is
-/// asked only about those that reach the top.
+/// Each comes with the most that it can promise. `check` gives what the one at an index really does, at a cost,
+/// so it is asked only about those that reach the top.
 pub fn shortlist<E>(
     hopes: Vec<(f32, &Candidate)>,
     size: usize,
     favour: Favour,
-    mut check: impl FnMut(&Candidate) -> Result<f32, E>,
+    mut check: impl FnMut(usize) -> Result<f32, E>,
 ) -> Result<Vec<&Candidate>, E> {
     let mut picked: Vec<_> =
         hopes.iter().map(|&(_, memory)| memory).filter(|memory| memory.is_ongoing).collect();
-    let hopes = hopes.into_iter().filter(|(_, memory)| !memory.is_ongoing);
+    let prospect = |(index, (promise, memory))| Prospect { promise, memory, unchecked: Some(index) };
     let mut rest: BinaryHeap<_> =
-        hopes.map(|(promise, memory)| Prospect { promise, memory, is_checked: false }).collect();
+        hopes.into_iter().enumerate().map(prospect).filter(|each| !each.memory.is_ongoing).collect();
     let mut best = Vec::new();
     while best.len() < size
         && let Some(top) = rest.pop()
     {
-        if top.is_checked {
-            best.push(top);
-        } else {
-            rest.push(Prospect { promise: check(top.memory)?, is_checked: true, ..top });
+        match top.unchecked {
+            Some(index) => rest.push(Prospect { promise: check(index)?, unchecked: None, ..top }),
+            None => best.push(top),
         }
     }
 

@@ -67,6 +67,7 @@ pub(crate) fn recall_context(state: &State, request: &RecallContextRequest) -> R
         let favour = Favour { newest: request.recent || question.is_none(), around };
         let mut excerpts = match &question {
             Some(question) => found(
+                state,
                 store,
                 &selection,
                 question,
@@ -110,8 +111,14 @@ fn check_scopes(store: &Reader, scopes: &[String]) -> Result<()> {
     ))
 }
 
-fn found(store: &Reader, selection: &Selection, question: &Question, aim: Aim) -> Result<Vec<Excerpt>> {
-    let mut search = Search::new(store, question, selection.shelves())?;
+fn found(
+    state: &State,
+    store: &Reader,
+    selection: &Selection,
+    question: &Question,
+    aim: Aim,
+) -> Result<Vec<Excerpt>> {
+    let mut search = Search::new(state, store, question, selection.shelves())?;
     let ranked = search.rank(selection, aim)?;
     // Any match may rise for its time. Otherwise those beyond the limit have no chance.
     let considered =

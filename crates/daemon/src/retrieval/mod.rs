@@ -1,17 +1,21 @@
 //! The one way in which memories are searched: it reads the indexes, and has the core rank what a filter lets through.
 
+mod notes;
 mod question;
 
 use std::collections::HashMap;
 
+use earmark_core::meaning::{Meaning, Sketch, nearest_sketch};
 use earmark_core::memory::{MemoryKey, Shelf};
 use earmark_core::search::{
     Candidate, Confinement, Favour, Floor, Library, Match, ScoredLine, Words, judge, promise, shortlist,
 };
 use earmark_store::{Reader, Selection};
 
+pub(crate) use notes::Notes;
 pub(crate) use question::Question;
 
+use crate::State;
 use crate::error::Result;
 
 /// How many memories of each shelf are judged on their whole vectors, beyond the number wanted.
@@ -39,7 +43,11 @@ pub(crate) struct Search<'a> {
     shelves: Vec<ShelfSearch<'a>>,
 }
 
+/// A candidate, with about how similar its nearest sketch is to the question, and their number.
+type Glance = (Candidate, Option<(f32, usize)>);
+
 struct ShelfSearch<'a> {
+    notes: &'a Notes,
     store: &'a Reader<'a>,
     question: &'a Question,
     shelf: Shelf,
@@ -49,11 +57,24 @@ struct ShelfSearch<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(store: &'a Reader<'a>, question: &'a Question, shelves: &[Shelf]) -> Result<Self> {
+    pub fn new(
+        state: &'a State,
+        store: &'a Reader<'a>,
+        question: &'a Question,
+        shelves: &[Shelf],
+    ) -> Result<Self> {
         let open = |&shelf| {
             let library = store.library(shelf)?;
             let words = question.words(store, shelf, library)?;
-            Ok(ShelfSearch { store, question, shelf, library, words, confinements: HashMap::new() })
+            Ok(ShelfSearch {
+                notes: &state.notes,
+                store,
+                question,
+                shelf,
+                library,
+                words,
+                confinements: HashMap::new(),
+            })
         };
         Ok(Self { question, shelves: shelves.iter().map(open).collect::<Result<_>>()? })
     }
@@ -79,25 +100,15 @@ impl<'a> Search<'a> {
 impl ShelfSearch<'_> {
     fn judge_best(&mut self, selection: &Selection, aim: Aim) -> Result<Vec<Match>> {
         let Question { meaning, is_cjk, .. } = self.question;
-        let (candidates, size) = (selection.candidates(self.shelf)?, aim.wanted + SHORTLIST_MARGIN);
-        let keys = || candidates.iter().map(|memory| memory.key);
-        let sketched = match (meaning, keys().min().zip(keys().max())) {
-            (Some(meaning), Some((first, last))) if candidates.len() > size => {
-                self.store.nearest_sketches(first..=last, &meaning.sketch())?
-            }
-            _ => Vec::new(),
-        };
+        let size = aim.wanted + SHORTLIST_MARGIN;
         let has_meaning = |memory: &Candidate| aim.minds_assistant || !memory.is_assistants;
-        let promise_of = |words: &Words, memory: &Candidate| {
-            let index = sketched
-                .binary_search_by_key(&memory.key, |&(key, _)| key)
-                .ok()
-                .filter(|_| has_meaning(memory));
-            promise(memory, words.wording(memory), index.map(|index| sketched[index].1), *is_cjk)
+        let promise_of = |words: &Words, (memory, sketched): &Glance| {
+            promise(memory, words.wording(memory), sketched.filter(|_| has_meaning(memory)), *is_cjk)
         };
-        let hopes = candidates.iter().map(|memory| (promise_of(&self.words, memory), memory)).collect();
-        let picked = shortlist(hopes, size, aim.favour, |memory| {
-            self.confine(selection, memory.key).map(|()| promise_of(&self.words, memory))
+        let glances = self.glance(selection, size)?;
+        let hopes = glances.iter().map(|glance| (promise_of(&self.words, glance), &glance.0)).collect();
+        let picked = shortlist(hopes, size, aim.favour, |index| {
+            self.confine(selection, glances[index].0.key).map(|()| promise_of(&self.words, &glances[index]))
         })?;
 
         let mut matches = Vec::new();
@@ -114,6 +125,28 @@ impl ShelfSearch<'_> {
             matches.push(judge(*memory, self.words.wording(memory), nearness, self.library, *is_cjk));
         }
         Ok(matches)
+    }
+
+    /// Every candidate. If there are no more than `size`, all will be judged whole, and need no estimate.
+    fn glance(&self, selection: &Selection, size: usize) -> Result<Vec<Glance>> {
+        let wanted = self.question.meaning.as_ref().map(Meaning::sketch);
+        let estimate = |sketches: &[Sketch]| {
+            wanted
+                .filter(|_| !sketches.is_empty())
+                .map(|wanted| (nearest_sketch(&wanted, sketches), sketches.len()))
+        };
+        if self.shelf == Shelf::Notes {
+            return self.notes.map(self.store, selection, |note, sketches| (note, estimate(sketches)));
+        }
+        let candidates = selection.candidate_recordings()?;
+        let keys = || candidates.iter().map(|memory| memory.key);
+        let range = keys().min().zip(keys().max()).filter(|_| wanted.is_some() && candidates.len() > size);
+        let estimates = range.map(|(first, last)| self.store.sketches(first..=last, estimate)).transpose()?;
+        let estimates: HashMap<_, _> = estimates.into_iter().flatten().collect();
+        Ok(candidates
+            .into_iter()
+            .map(|memory| (memory, estimates.get(&memory.key).copied().flatten()))
+            .collect())
     }
 
     /// From now on, only those of the memory's lines count that the filter lets through.

@@ -151,3 +151,26 @@ fn a_bad_packet_is_refused_with_its_cause_and_the_stream_goes_on() {
     earmark.settle();
     assert_eq!(earmark.all_rows(), [["?: intact"]]);
 }
+
+#[test]
+fn opus_packets_are_placed_by_their_decoded_length_and_repeats_are_dropped() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let mut encoder = opus::Encoder::new(16_000, opus::Channels::Mono, opus::Application::Audio).unwrap();
+    // The scripted detector looks at the middle of each frame, where this has a crest once Opus has delayed it.
+    let tone: Vec<f32> =
+        (0..32_000).map(|n| 0.2 * ((n + 104) as f32 * std::f32::consts::TAU / 128.0).cos()).collect();
+    let mut packet = |(frame, first_sample): (&[f32], u64)| SendRequest {
+        device: "pendant".to_owned(),
+        stream: "opus".to_owned(),
+        first_sample,
+        captured_at_ms: earmark.now() + first_sample as i64 / 16,
+        audio: Some(Audio::Opus(encoder.encode_vec_float(frame, 400).unwrap())),
+        ..Default::default()
+    };
+    let all: Vec<_> = tone.chunks(320).zip((0..).step_by(320)).map(&mut packet).collect();
+    assert_eq!(earmark.send(&all[..60]).unwrap(), 19_200);
+    earmark.scribe.hold(true);
+    assert_eq!(earmark.send(&ended(all[40..].to_vec())).unwrap(), 32_000);
+    assert!((1.8..=2.0).contains(&earmark.status().backlog_seconds));
+    earmark.scribe.hold(false);
+}

@@ -69,7 +69,7 @@ fn enrolment_refuses_too_little_speech_with_the_reason() {
     for (audio, name, message) in [
         (vec![0.0; 160_000], "", "the audio is silent; check that the microphone is not muted"),
         (vec![0.01; 160_000], "", "the audio has sound (up to -40 dB) but no speech"),
-        ([speech(ME, "", 2048), quiet(9000)].concat(), "", "only 2.0 s of speech. Enrolment needs 3 s"),
+        ([speech(ME, "", 2048), quiet(9000)].concat(), "", "only 2.0 s of speech. It needs 3 s"),
         (speech(KIM, "", 5000), "others", "name is \"others\", which is a mark"),
     ] {
         assert_refused(earmark.enrol_audio(&audio, name, false), Code::InvalidArgument, message);

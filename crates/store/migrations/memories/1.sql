@@ -38,7 +38,7 @@ CREATE INDEX memories_by_start ON memories (started);
 CREATE INDEX memories_to_rank ON memories (status, shared_by, started, ended, bytes, cjk_bytes, shown, role)
     WHERE key > 0;
 CREATE INDEX memories_by_revision ON memories (revision);
-CREATE INDEX notes_by_kind ON memories (kind, importance, started) WHERE key < 0;
+CREATE INDEX notes_by_kind ON memories (kind, importance, started, ended, role, scope, shown, saved_at) WHERE key < 0;
 CREATE INDEX notes_by_scope ON memories (scope) WHERE scope IS NOT NULL;
 CREATE INDEX notes_by_source ON memories (source, started) WHERE source IS NOT NULL;
 CREATE UNIQUE INDEX notes_by_key ON memories (note_key) WHERE note_key IS NOT NULL;

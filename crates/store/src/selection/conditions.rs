@@ -12,16 +12,19 @@ use rusqlite::types::Value;
 pub(super) struct Condition {
     clauses: Vec<String>,
     pub values: Vec<Value>,
+    /// Whether no clause keeps any note out, so that a search need not ask.
+    pub has_every_note: bool,
 }
 
 impl Condition {
     pub fn and<T: Into<Value>>(&mut self, clause: impl Into<String>, values: impl IntoIterator<Item = T>) {
+        self.has_every_note = false;
         self.clauses.push(clause.into());
         self.values.extend(values.into_iter().map(Into::into));
     }
 
     pub fn always(&mut self, clause: &str) {
-        self.clauses.push(clause.to_owned());
+        self.and::<Value>(clause, []);
     }
 
     /// Adds a clause with one `?`, if there is a value for it.
@@ -84,13 +87,26 @@ pub(super) fn on_memories(filter: &Filter, voices: &[String]) -> Condition {
         [only] => all.on_shelf(only),
         _ => {}
     }
-    all.always(if filter.only_finished { "status = 'finished'" } else { "shown IS NOT NULL" });
+    // Every note is shown and is the user's. Saying so spares a look at its row.
+    let of_recordings = |clause: &str| {
+        if filter.shelf == Some(Shelf::Recordings) {
+            clause.to_owned()
+        } else {
+            format!("+key < 0 OR {clause}")
+        }
+    };
+    all.always(&if filter.only_finished {
+        "status = 'finished'".to_owned()
+    } else {
+        of_recordings("shown IS NOT NULL")
+    });
     match &filter.owner {
         Owner::Anyone => {}
-        Owner::User => all.always("shared_by IS NULL"),
+        Owner::User => all.always(&of_recordings("shared_by IS NULL")),
         Owner::AnySharer => all.always("shared_by IS NOT NULL"),
         Owner::Sharer(name) => all.tagged("'sharer'", std::slice::from_ref(name)),
     }
+    all.has_every_note = !filter.only_finished && filter.shelves().any(|shelf| shelf == Shelf::Notes);
     all.overlapping(filter.window);
     all.overlapping(filter.spoken);
     all.given("shown <= ?", filter.beat);
@@ -119,15 +135,20 @@ pub(super) fn on_memories(filter: &Filter, voices: &[String]) -> Condition {
         None => {}
         Some(Actor::NobodyElse) => all.and(format!("NOT {has_actor} <> ?)"), [folded(ME)]),
         Some(Actor::User) => {
-            let clause =
-                format!("(owner > 0 AND shared_by IS NULL) OR role = 'user' OR {}", tagged("'actor'"));
+            let clause = format!(
+                "(+key > 0 AND owner > 0 AND shared_by IS NULL) OR role = 'user' OR {}",
+                tagged("'actor'")
+            );
             all.and(clause, [list([folded(ME)])]);
         }
         Some(Actor::Named(name)) => {
             let spoke =
                 format!("key > 0 AND EXISTS (SELECT 1 FROM voices WHERE person IN {LIST} AND memory = key)");
-            let clause =
-                format!("{} OR (owner > 0 AND {}) OR ({spoke})", tagged("'actor'"), tagged("'sharer'"));
+            let clause = format!(
+                "{} OR (+key > 0 AND owner > 0 AND {}) OR ({spoke})",
+                tagged("'actor'"),
+                tagged("'sharer'")
+            );
             all.and(clause, [list([folded(name)]), list([folded(name)]), list(voices.to_vec())]);
         }
     }

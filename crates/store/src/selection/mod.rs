@@ -18,6 +18,7 @@ use conditions::Condition;
 
 use crate::database::Sql;
 use crate::lines::{SELECT_LINES, line_from};
+use crate::memories::{SELECT_CANDIDATES, candidate_from};
 use crate::notes::kind_from;
 use crate::words::all_terms_of;
 use crate::{Reader, Relation, Result};
@@ -134,11 +135,12 @@ impl Selection<'_> {
         self.store.0.all(&sql, params_from_iter(&self.memories.values), read)
     }
 
-    fn first(&self, order: &str, limit: usize) -> Result<Vec<Memory>> {
-        let keys =
-            self.rows("SELECT key FROM memories", &format!("ORDER BY {order} LIMIT {limit}"), |row| {
-                row.get(0)
-            })?;
+    fn first(&self, from: &str, order: &str, limit: usize) -> Result<Vec<Memory>> {
+        let keys = self.rows(
+            &format!("SELECT key FROM {from}"),
+            &format!("ORDER BY {order} LIMIT {limit}"),
+            |row| row.get(0),
+        )?;
         keys.into_iter().filter_map(|key| self.memory(key).transpose()).collect()
     }
 
@@ -178,15 +180,16 @@ impl Selection<'_> {
             Direction::Older => ("(started, key) < (?, ?)", "started DESC, key DESC"),
             Direction::Newer => ("(started, key) > (?, ?)", "started, key"),
         };
-        self.narrowed(|all| all.and(beyond, [position.0, position.1])).first(order, limit)
+        self.narrowed(|all| all.and(beyond, [position.0, position.1])).first("memories", order, limit)
     }
 
     pub fn in_order_of_saving(&self, limit: usize) -> Result<Vec<Memory>> {
-        self.first("revision", limit)
+        // Whatever the filter, what is new is the least to look through.
+        self.first("memories INDEXED BY memories_by_revision", "revision", limit)
     }
 
     pub fn most_important(&self, limit: usize) -> Result<Vec<Memory>> {
-        self.first("importance DESC, started DESC, key DESC", limit)
+        self.first("memories", "importance DESC, started DESC, key DESC", limit)
     }
 
     /// Oldest first.
@@ -194,12 +197,20 @@ impl Selection<'_> {
         self.rows("SELECT key FROM memories", "ORDER BY started, id", |row| row.get(0))
     }
 
-    pub fn candidates(&self, shelf: Shelf) -> Result<Vec<Candidate>> {
-        let select = "SELECT key, started, ended, bytes, cjk_bytes, status = 'ongoing', role IS 'assistant' FROM memories";
-        self.narrowed(|all| all.on_shelf(shelf)).rows(select, "", |row| {
-            let (key, started, ended, bytes, cjk_bytes, is_ongoing, is_assistants) = row.try_into()?;
-            Ok(Candidate { key, started, ended, is_ongoing, is_assistants, bytes, cjk_bytes })
-        })
+    pub fn candidate_recordings(&self) -> Result<Vec<Candidate>> {
+        self.narrowed(|all| all.on_shelf(Shelf::Recordings)).rows(SELECT_CANDIDATES, "", candidate_from)
+    }
+
+    /// The keys of the notes that pass, in order. `None` if all do.
+    pub fn note_keys(&self) -> Result<Option<Vec<MemoryKey>>> {
+        if self.memories.has_every_note {
+            return Ok(None);
+        }
+        let mut keys =
+            self.narrowed(|all| all.on_shelf(Shelf::Notes))
+                .rows("SELECT key FROM memories", "", |row| row.get(0))?;
+        keys.sort_unstable();
+        Ok(Some(keys))
     }
 
     pub fn count(&self) -> Result<usize> {
@@ -219,13 +230,20 @@ impl Selection<'_> {
 
     /// The names that most memories are tied to in this way, with their counts.
     pub fn commonest(&self, relation: Relation, limit: usize) -> Result<Vec<(String, u32)>> {
-        let select = format!(
-            "SELECT name, count(*) FROM tags JOIN memories ON key = memory AND relation = '{}'",
-            relation.name()
+        let (mut passing, mut notes) = (self.memories.clone(), "FALSE");
+        if passing.has_every_note {
+            passing.on_shelf(Shelf::Recordings);
+            notes = "memory < 0";
+        }
+        let sql = format!(
+            "SELECT (SELECT name FROM tags WHERE relation = ?1 AND folded = top.folded), count FROM (
+                 SELECT folded, count(*) AS count FROM tags
+                 WHERE relation = ?1 AND ({notes} OR +memory IN (SELECT key FROM memories WHERE {}))
+                 GROUP BY folded ORDER BY count DESC, folded LIMIT {limit}) AS top",
+            passing.sql()
         );
-        self.rows(&select, &format!("GROUP BY folded ORDER BY 2 DESC, folded LIMIT {limit}"), |row| {
-            row.try_into()
-        })
+        let values = [relation.name().to_owned().into()].into_iter().chain(passing.values);
+        self.store.0.all(&sql, params_from_iter(values), |row| row.try_into())
     }
 
     /// What the filter says of each of a memory's lines. `None` if it hides no line of any.

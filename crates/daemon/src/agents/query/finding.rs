@@ -6,6 +6,7 @@ use earmark_core::render::search::ROWS;
 use earmark_core::search::{Floor, Match, pick_rows};
 use earmark_store::{Reader, Selection};
 
+use crate::State;
 use crate::agents::{focus_on, parts_around};
 use crate::error::Result;
 use crate::retrieval::{Aim, Question, Search};
@@ -33,12 +34,14 @@ impl Found {
 
 impl<'a> Finder<'a> {
     pub fn new(
+        state: &'a State,
         store: &'a Reader<'a>,
         selection: &'a Selection<'a>,
         questions: &'a [Question],
         floor: Floor,
     ) -> Result<Self> {
-        let searches = questions.iter().map(|question| Search::new(store, question, selection.shelves()));
+        let searches =
+            questions.iter().map(|question| Search::new(state, store, question, selection.shelves()));
         Ok(Self { selection, searches: searches.collect::<Result<_>>()?, floor })
     }
 

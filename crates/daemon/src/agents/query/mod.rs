@@ -63,7 +63,7 @@ pub(crate) fn query_memory(state: &State, request: QueryMemoryRequest) -> Result
         let filter = filtering::filter(state, store, &cursor.request)?;
         let beat = cursor.request.beat.unwrap_or_default();
         let selection = store.select(&filter)?;
-        let mut finder = Finder::new(store, &selection, &questions, floor)?;
+        let mut finder = Finder::new(state, store, &selection, &questions, floor)?;
         let answer = match (mode, &consumer) {
             (Mode::Context, _) => context(store, filter, &mut finder, limit)?,
             (Mode::Counts, None) => counts(&selection, &mut finder)?,

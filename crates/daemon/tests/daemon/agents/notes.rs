@@ -143,3 +143,24 @@ fn a_forgotten_note_leaves_no_bytes_and_a_plan_outlasts_forgetting_the_last_minu
     }
     assert!(holds(&home_bytes(&earmark), b"Dentist"));
 }
+
+#[test]
+fn a_search_follows_notes_that_come_and_go() {
+    let earmark = quiet_home();
+    earmark.store((0..60).map(|n| note(&format!("n{n}"), "2026-03-01", &format!("Filler {n}."), json!({}))));
+    let forget = |id: &str| {
+        earmark
+            .call(async |client| client.forget(message::<ForgetRequest>(json!({"memory_id": id}))).await)
+            .unwrap()
+    };
+    let save = |text| earmark.save(text, json!({"happened_at": "2020-01-01"}));
+    assert_eq!(earmark.asked(json!({"query": "dog"})), "");
+    let first = save("A puppy.");
+    assert_eq!(earmark.asked(json!({"query": "dog"})), first);
+    forget(&first);
+    let second = save("Another puppy.");
+    assert_eq!(earmark.asked(json!({"query": "dog"})), second);
+    forget("n7");
+    save("More filler.");
+    assert_eq!(earmark.ask(json!({"query": "filler", "mode": "counts"})).counts.unwrap().total, 60);
+}
