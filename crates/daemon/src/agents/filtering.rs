@@ -84,6 +84,8 @@ pub(super) fn is_user(name: &str) -> bool {
 }
 
 fn add_whose(store: &Reader, whose: &str, filter: &mut Filter) -> Result<()> {
+    // The prefix is for a sharer whose name is one of the other forms.
+    let sharer = whose.strip_prefix("sharer:").unwrap_or(whose);
     if is_user(whose) {
         filter.owner = Owner::User;
     } else if let Some(name) = whose.strip_prefix("place:") {
@@ -93,8 +95,8 @@ fn add_whose(store: &Reader, whose: &str, filter: &mut Filter) -> Result<()> {
             return Err(unknown("whose", whose, "no such thing is known", known(store, &THINGS)?));
         }
         filter.thing = Some(name.to_owned());
-    } else if store.is_known(Relation::Sharer, whose)? {
-        filter.owner = Owner::Sharer(whose.to_owned());
+    } else if store.is_known(Relation::Sharer, sharer)? {
+        filter.owner = Owner::Sharer(sharer.to_owned());
     } else {
         let forms = ["me", HERE, "place:NAME", "thing:NAME"].map(str::to_owned);
         let valid = forms.into_iter().chain(store.known(Relation::Sharer)?).collect();

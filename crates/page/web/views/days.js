@@ -95,10 +95,10 @@ export async function days(root, [until = ""], left) {
 export async function shared(root, _, left) {
   /** @type {Memory[]} */
   const memories = [];
-  for (const whose of (await call("GetStatus", {}, left)).sharers) {
+  for (const name of (await call("GetStatus", {}, left)).sharers) {
     for (let cursor = /** @type {string | null} */ (""); cursor !== null; ) {
       /** @type {Replies["QueryMemory"]} */
-      const page = await call("QueryMemory", { whose, cursor, limit: PAGE }, left);
+      const page = await call("QueryMemory", { whose: `sharer:${name}`, cursor, limit: PAGE }, left);
       memories.push(...page.entries.map((entry) => entry.memory));
       cursor = page.next_cursor;
     }

@@ -194,7 +194,7 @@ impl Selection<'_> {
 
     /// Oldest first.
     pub fn keys(&self) -> Result<Vec<MemoryKey>> {
-        self.rows("SELECT key FROM memories", "ORDER BY started, id", |row| row.get(0))
+        self.rows("SELECT key FROM memories", "ORDER BY started, key", |row| row.get(0))
     }
 
     pub fn candidate_recordings(&self) -> Result<Vec<Candidate>> {

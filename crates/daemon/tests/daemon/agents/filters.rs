@@ -48,6 +48,7 @@ fn each_filter_narrows_a_listing() {
         (json!({}), "office cafe goal heard"),
         (json!({"whose": "me"}), "office cafe goal heard"),
         (json!({"whose": "noor"}), "gift"),
+        (json!({"whose": "sharer:Noor"}), "gift"),
         (json!({"whose": "here"}), "office cafe"),
         (json!({"whose": "place:Office"}), "office"),
         (json!({"whose": "thing:CAR"}), "cafe heard"),
