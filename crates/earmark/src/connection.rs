@@ -5,7 +5,7 @@ use earmark_api::Client;
 use earmark_daemon::{Daemon, Error, Home, HomeLock, Role};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Status};
 
@@ -15,18 +15,25 @@ use crate::wiring::{self, LOCK_POLL};
 
 /// How many looks a daemon that holds the lock gets to open its socket.
 const STARTUP_LOOKS: u32 = 100;
+/// How many looks go by before a wait is worth a word. This process's own last daemon takes a moment to let go.
+const QUIET_LOOKS: u32 = 5;
 const MESSAGES_BUFFERED: usize = 8;
 
 /// A client, and the daemon behind it if this process had to start one.
 pub struct Connection {
     pub client: Client,
-    _own_daemon: Option<Daemon>,
+    _own_daemon: Option<OwnDaemon>,
 }
 
-/// Connects to the running daemon. When there is none, starts one for the length of this command.
+/// The home stays locked until both are dropped.
+struct OwnDaemon {
+    _serving: JoinSet<Result<(), Error>>,
+    _pipeline: Daemon,
+}
+
+/// Connects to the running daemon. When there is none, starts one that lasts as long as the connection.
 pub async fn connect_or_start(home: &Home) -> Result<Connection> {
-    let mut looks = 0;
-    let mut has_said_why = false;
+    let (mut looks, mut waits) = (0, 0);
     loop {
         if let Ok(client) = earmark_api::connect(&home.socket()).await {
             return Ok(Connection { client, _own_daemon: None });
@@ -36,13 +43,13 @@ pub async fn connect_or_start(home: &Home) -> Result<Connection> {
             Ok(Some(lock)) => {
                 let (listener, socket) = lock.listen()?;
                 let daemon = wiring::start_daemon(&settings, lock, None, None)?;
-                tokio::spawn(earmark_daemon::serve(&daemon, listener));
+                let serving = JoinSet::from_iter([earmark_daemon::serve(&daemon, listener)]);
                 return Ok(Connection {
                     client: earmark_api::connect(&socket).await?,
-                    _own_daemon: Some(daemon),
+                    _own_daemon: Some(OwnDaemon { _serving: serving, _pipeline: daemon }),
                 });
             }
-            Ok(None) => say_waiting(&mut has_said_why),
+            Ok(None) => count_wait(&mut waits),
             Err(Error::Conflict(_)) if looks < STARTUP_LOOKS => looks += 1,
             Err(error) => return Err(error.into()),
         }
@@ -52,11 +59,11 @@ pub async fn connect_or_start(home: &Home) -> Result<Connection> {
 
 /// Takes the home, once any other command is done with it.
 pub async fn take_home(home: &Home, role: Role) -> Result<HomeLock> {
-    let mut has_said_why = false;
+    let mut waits = 0;
     loop {
         match home.try_lock(role)? {
             Some(lock) => return Ok(lock),
-            None => say_waiting(&mut has_said_why),
+            None => count_wait(&mut waits),
         }
         tokio::time::sleep(LOCK_POLL).await;
     }
@@ -73,8 +80,9 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     })
 }
 
-fn say_waiting(has_said: &mut bool) {
-    if !std::mem::replace(has_said, true) {
+fn count_wait(waits: &mut u32) {
+    *waits += 1;
+    if *waits == QUIET_LOOKS {
         tracing::warn!("waiting for another earmark command to finish");
     }
 }
