@@ -100,6 +100,12 @@ fn an_utterance_is_split_where_the_voice_changes_and_only_there() {
 }
 
 #[test]
+fn a_few_doubtful_words_are_a_turn_only_after_a_pause() {
+    let after = |dip: f32| turns(&[(A, 150), (dip, 3), (B, 11), (A, 4), (B, 11)]).len();
+    assert_eq!((after(A / 2.0), after(0.0)), (1, 2));
+}
+
+#[test]
 fn a_words_last_hiss_is_not_a_turn() {
     let hiss = (0..12 * FRAME).map(|n| if n % 2 == 0 { B } else { -B });
     let audio: Vec<f32> = [vec![A; 40 * FRAME], vec![0.0; 3 * FRAME], hiss.collect()].concat();

@@ -20,6 +20,8 @@ use crate::voice::Voice;
 const ONE_SPEAKER: f32 = 0.62;
 /// Added to the likeness where speech runs on: speakers seldom change there, and a cut would split a word.
 const RUN_ON_BONUS: f32 = 0.2;
+/// It is doubled beside less speech than this: under music, a sentence's last word is often unlike the rest.
+const FRAGMENT: Millis = 1500;
 /// The bonus fades from whole to nothing between dips of these depths.
 const RUN_ON_DEPTHS: Range<f32> = 10.0..30.0;
 /// A turn is mixed when this share of its speech is in pieces less like the rest than this.
@@ -84,7 +86,9 @@ fn most_alike(runs: &[Run]) -> Option<usize> {
     let scores = runs.windows(2).map(|pair| {
         let runs_on = ((RUN_ON_DEPTHS.end - pair[1].span.depth) / (RUN_ON_DEPTHS.end - RUN_ON_DEPTHS.start))
             .clamp(0.0, 1.0);
-        pair[0].pooled.likeness(&pair[1].pooled) + RUN_ON_BONUS * runs_on
+        let has_fragment = pair.iter().any(|run| run.pooled.duration < FRAGMENT);
+        let bonus = if has_fragment { 2.0 * RUN_ON_BONUS } else { RUN_ON_BONUS };
+        pair[0].pooled.likeness(&pair[1].pooled) + bonus * runs_on
     });
     scores
         .enumerate()
