@@ -143,7 +143,7 @@ fn state_of(status: &GetStatusResponse, is_running: bool) -> Vec<Check> {
         status
             .problems
             .iter()
-            .map(|problem| Check::failed("data", problem, "do as that says; `earmark status` follows it")),
+            .map(|problem| Check::failed("data", problem, "remove the cause, and watch `earmark status`")),
     );
     if status.problems.is_empty() {
         let free = indicatif::HumanBytes(status.disk_free_bytes);
