@@ -45,12 +45,23 @@ impl Meaning {
 
 /// An estimate of the highest similarity between `wanted` and any of `sketches`.
 pub fn nearest_sketch(wanted: &Sketch, sketches: &[Sketch]) -> f32 {
-    let distance = |sketch: &Sketch| -> u32 {
-        let words = wanted.as_chunks().0.iter().zip(sketch.as_chunks().0);
-        words.map(|(&a, &b)| (u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b)).count_ones()).sum()
-    };
     // The share of signs that differ is the angle's share of a half turn.
     static ESTIMATES: LazyLock<[f32; DIMENSIONS + 1]> =
         LazyLock::new(|| std::array::from_fn(|differing| (PI * differing as f32 / DIMENSIONS as f32).cos()));
-    sketches.iter().map(distance).min().map_or(0.0, |differing| ESTIMATES[differing as usize])
+    fewest_differing(wanted, sketches).map_or(0.0, |differing| ESTIMATES[differing as usize])
+}
+
+// A build for any x86-64 would count bits without the instruction for it.
+#[multiversion::multiversion(targets("x86_64+popcnt"))]
+fn fewest_differing(wanted: &Sketch, sketches: &[Sketch]) -> Option<u32> {
+    let mut fewest = None;
+    // Plain loops, since an iterator's closures may be compiled without the instruction.
+    for sketch in sketches {
+        let mut differing = 0;
+        for (&a, &b) in wanted.as_chunks().0.iter().zip(sketch.as_chunks().0) {
+            differing += (u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b)).count_ones();
+        }
+        fewest = Some(differing.min(fewest.unwrap_or(u32::MAX)));
+    }
+    fewest
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
+
 use super::{CARD, Candidate};
 use crate::memory::MemoryKey;
 use crate::text::QueryTerm;
@@ -68,6 +70,9 @@ struct Occurrence {
     strength: f32,
 }
 
+/// Every candidate is looked up in it, so it has a quick hash.
+type ByMemory = HashMap<MemoryKey, Vec<Occurrence>, RandomState>;
+
 struct Term {
     /// Its share of the query: rarer terms have more.
     weight: f32,
@@ -78,7 +83,7 @@ struct Term {
 pub struct Words {
     terms: Vec<Term>,
     /// Each memory's are in the order of its lines.
-    occurrences: HashMap<MemoryKey, Vec<Occurrence>>,
+    occurrences: ByMemory,
     mean_bytes: f32,
 }
 
@@ -96,7 +101,7 @@ pub struct Wording {
 impl Words {
     pub fn new(postings: Vec<Postings>, library: Library) -> Self {
         let mut terms = Vec::new();
-        let mut occurrences: HashMap<MemoryKey, Vec<Occurrence>> = HashMap::new();
+        let mut occurrences = ByMemory::default();
         for (term, Postings { is_minor, exact, mut respelled }) in postings.into_iter().enumerate() {
             respelled.sort_unstable();
             let usual = if exact.is_empty() { &respelled } else { &exact };

@@ -1,17 +1,19 @@
 //! The one way in which memories are searched: it reads the indexes, and has the core rank what a filter lets through.
 
+mod glance;
 mod notes;
 mod question;
 
 use std::collections::HashMap;
 
-use earmark_core::meaning::{Meaning, Sketch, nearest_sketch};
+use earmark_core::meaning::Meaning;
 use earmark_core::memory::{MemoryKey, Shelf};
 use earmark_core::search::{
     Candidate, Confinement, Favour, Floor, Library, Match, ScoredLine, Words, judge, promise, shortlist,
 };
 use earmark_store::{Reader, Selection};
 
+use glance::{Estimate, Glance};
 pub(crate) use notes::Notes;
 pub(crate) use question::Question;
 
@@ -35,6 +37,10 @@ impl Aim {
     pub fn best(wanted: usize) -> Self {
         Self { wanted, floor: Floor::Adaptive, favour: Favour::default(), minds_assistant: true }
     }
+
+    fn shortlisted(self) -> usize {
+        self.wanted + SHORTLIST_MARGIN
+    }
 }
 
 /// A question, with where its words occur in one snapshot.
@@ -42,9 +48,6 @@ pub(crate) struct Search<'a> {
     pub question: &'a Question,
     shelves: Vec<ShelfSearch<'a>>,
 }
-
-/// A candidate, with about how similar its nearest sketch is to the question, and their number.
-type Glance = (Candidate, Option<(f32, usize)>);
 
 struct ShelfSearch<'a> {
     notes: &'a Notes,
@@ -83,11 +86,25 @@ impl<'a> Search<'a> {
     ///
     /// Each selection that one search ranks must hide the same lines.
     pub fn rank(&mut self, selection: &Selection, aim: Aim) -> Result<Vec<Match>> {
-        let mut matches = Vec::new();
-        for shelf in &mut self.shelves {
-            matches.extend(shelf.judge_best(selection, aim)?);
+        Ok(Self::rank_each(std::slice::from_mut(self), selection, aim)?.into_iter().flatten().collect())
+    }
+
+    /// The same for each of `searches`, which are of one snapshot and the same shelves.
+    pub fn rank_each(searches: &mut [Self], selection: &Selection, aim: Aim) -> Result<Vec<Vec<Match>>> {
+        let sketch = |search: &Self| search.question.meaning.as_ref().map(Meaning::sketch);
+        let questions = Vec::from_iter(searches.iter().map(sketch));
+        let mut rankings = vec![Vec::new(); searches.len()];
+        for index in 0..searches.first().map_or(0, |first| first.shelves.len()) {
+            let ShelfSearch { notes, store, shelf, .. } = searches[0].shelves[index];
+            let Glance { candidates, estimates } = match shelf {
+                Shelf::Notes => Glance::at_notes(notes, store, selection, &questions)?,
+                Shelf::Recordings => Glance::at_recordings(store, selection, &questions, aim.shortlisted())?,
+            };
+            for ((search, estimates), ranking) in searches.iter_mut().zip(estimates).zip(&mut rankings) {
+                ranking.extend(search.shelves[index].judge_best(&candidates, &estimates, selection, aim)?);
+            }
         }
-        Ok(aim.floor.apply(matches))
+        Ok(rankings.into_iter().map(|matches| aim.floor.apply(matches)).collect())
     }
 
     /// The lines of a match that may be the answer, best first. Some may be hidden by the filter.
@@ -98,17 +115,23 @@ impl<'a> Search<'a> {
 }
 
 impl ShelfSearch<'_> {
-    fn judge_best(&mut self, selection: &Selection, aim: Aim) -> Result<Vec<Match>> {
+    fn judge_best(
+        &mut self,
+        candidates: &[Candidate],
+        estimates: &[Estimate],
+        selection: &Selection,
+        aim: Aim,
+    ) -> Result<Vec<Match>> {
         let Question { meaning, is_cjk, .. } = self.question;
-        let size = aim.wanted + SHORTLIST_MARGIN;
         let has_meaning = |memory: &Candidate| aim.minds_assistant || !memory.is_assistants;
-        let promise_of = |words: &Words, (memory, sketched): &Glance| {
-            promise(memory, words.wording(memory), sketched.filter(|_| has_meaning(memory)), *is_cjk)
+        let promise_of = |words: &Words, index: usize| {
+            let memory = &candidates[index];
+            promise(memory, words.wording(memory), estimates[index].filter(|_| has_meaning(memory)), *is_cjk)
         };
-        let glances = self.glance(selection, size)?;
-        let hopes = glances.iter().map(|glance| (promise_of(&self.words, glance), &glance.0)).collect();
-        let picked = shortlist(hopes, size, aim.favour, |index| {
-            self.confine(selection, glances[index].0.key).map(|()| promise_of(&self.words, &glances[index]))
+        let hopes =
+            (0..candidates.len()).map(|index| promise_of(&self.words, index)).zip(candidates).collect();
+        let picked = shortlist(hopes, aim.shortlisted(), aim.favour, |index| {
+            self.confine(selection, candidates[index].key).map(|()| promise_of(&self.words, index))
         })?;
 
         let mut matches = Vec::new();
@@ -125,28 +148,6 @@ impl ShelfSearch<'_> {
             matches.push(judge(*memory, self.words.wording(memory), nearness, self.library, *is_cjk));
         }
         Ok(matches)
-    }
-
-    /// Every candidate. If there are no more than `size`, all will be judged whole, and need no estimate.
-    fn glance(&self, selection: &Selection, size: usize) -> Result<Vec<Glance>> {
-        let wanted = self.question.meaning.as_ref().map(Meaning::sketch);
-        let estimate = |sketches: &[Sketch]| {
-            wanted
-                .filter(|_| !sketches.is_empty())
-                .map(|wanted| (nearest_sketch(&wanted, sketches), sketches.len()))
-        };
-        if self.shelf == Shelf::Notes {
-            return self.notes.map(self.store, selection, |note, sketches| (note, estimate(sketches)));
-        }
-        let candidates = selection.candidate_recordings()?;
-        let keys = || candidates.iter().map(|memory| memory.key);
-        let range = keys().min().zip(keys().max()).filter(|_| wanted.is_some() && candidates.len() > size);
-        let estimates = range.map(|(first, last)| self.store.sketches(first..=last, estimate)).transpose()?;
-        let estimates: HashMap<_, _> = estimates.into_iter().flatten().collect();
-        Ok(candidates
-            .into_iter()
-            .map(|memory| (memory, estimates.get(&memory.key).copied().flatten()))
-            .collect())
     }
 
     /// From now on, only those of the memory's lines count that the filter lets through.

@@ -19,25 +19,24 @@ struct Sketched {
 }
 
 impl Notes {
-    /// What `read` makes of each note in `selection`, which is of the snapshot `store`.
-    pub fn map<T>(
+    /// Calls `read` with each note in `selection`, which is of the snapshot `store`.
+    pub fn for_each(
         &self,
         store: &Reader,
         selection: &Selection,
-        read: impl Fn(Candidate, &[Sketch]) -> T,
-    ) -> Result<Vec<T>> {
+        mut read: impl FnMut(Candidate, &[Sketch]),
+    ) -> Result<()> {
         let keys = selection.note_keys()?;
         let mut all = self.0.lock();
         catch_up(&mut all, store)?;
-        let read = |each: &Sketched| read(each.note, &each.sketches);
-        Ok(match keys {
-            None => all.iter().map(read).collect(),
-            Some(keys) => keys
-                .into_iter()
-                .filter_map(|key| index_of(&all, key))
-                .map(|index| read(&all[index]))
-                .collect(),
-        })
+        let mut read = |each: &Sketched| read(each.note, &each.sketches);
+        match keys {
+            None => all.iter().for_each(read),
+            Some(keys) => {
+                keys.into_iter().filter_map(|key| index_of(&all, key)).for_each(|index| read(&all[index]));
+            }
+        }
+        Ok(())
     }
 }
 

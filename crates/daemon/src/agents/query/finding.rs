@@ -52,8 +52,8 @@ impl<'a> Finder<'a> {
     /// Each memory once, at the rank of its best answer.
     pub fn rank(&mut self, among: &Selection, wanted: usize) -> Result<Vec<Found>> {
         let mut matches = Vec::new();
-        for (index, search) in self.searches.iter_mut().enumerate() {
-            let ranked = search.rank(among, Aim { floor: self.floor, ..Aim::best(wanted) })?;
+        let aim = Aim { floor: self.floor, ..Aim::best(wanted) };
+        for (index, ranked) in Search::rank_each(&mut self.searches, among, aim)?.into_iter().enumerate() {
             matches.extend(ranked.into_iter().map(|found| (index, found)));
         }
         matches.sort_by(|a, b| a.1.best_first(&b.1));
