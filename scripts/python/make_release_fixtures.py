@@ -1,9 +1,9 @@
 """Has a released program write every kind of file that users keep, for the tests that open them again.
 
 Run it once for each release that changes a format, with EARMARK_MODELS set to a folder that has the `base`
-speech model and not the `medium` one. Never change the fixtures of an earlier release.
+and `small` speech models and not the `medium` one. Never change the fixtures of an earlier release.
 
-    python scripts/python/make_release_fixtures.py PROGRAM tests/fixtures/release-1
+    python scripts/python/make_release_fixtures.py PROGRAM tests/fixtures/release-2
 
 Only the released program writes to the databases. This script reads them, to choose when to interrupt it.
 """
@@ -15,10 +15,12 @@ import os
 import sqlite3
 import subprocess
 import tempfile
+import threading
 import time
 import wave
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,9 @@ SPEECH = Path(__file__).parents[2] / "tests/speech"
 TIMEOUT_SECONDS = 300
 # The part of conversation.wav in which the user promises the draft of the payment plan.
 USERS_TURN_SECONDS = (3.2, 7.6)
+# One gets a row after a month without a bridge, and the other keeps its rows only for a moment.
+TABLES_THAT_MAY_BE_EMPTY = {"pruned_positions", "forgotten_words"}
+QUOTED_PROMISE = "I am taking the deposit to Shivon on Friday."
 
 
 class Home:
@@ -38,8 +43,10 @@ class Home:
             **os.environ,
             "EARMARK_HOME": str(path),
             "EARMARK_ASR_MODEL": "base",
+            "EARMARK_KEEP_AUDIO_DAYS": "3650",
             "EARMARK_LANGUAGE": "en",
             "EARMARK_OFFLINE": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
             "TZ": "Asia/Shanghai",
         }
 
@@ -65,10 +72,10 @@ class Home:
             finally:
                 process.terminate()
 
-    def import_record(self, name: str, started_at: str, texts: list[str]) -> None:
+    def import_record(self, name: str, started_at: str, texts: list[str], **fields: object) -> None:
         lines = [{"start": 10 * n, "end": 10 * n + 5, "text": text} for n, text in enumerate(texts)]
         file = self.path.with_name("record.jsonl")
-        file.write_text(json.dumps({"id": name, "started_at": started_at, "lines": lines}))
+        file.write_text(json.dumps({"id": name, "started_at": started_at, "lines": lines, **fields}))
         self.run("import", file)
 
     def read_only(self, database: str = "earmark.db") -> closing[sqlite3.Connection]:
@@ -142,6 +149,59 @@ def add_written_memories(home: Home, share: Path) -> None:
     home.run("query", "--sweep", "--consumer", "journal", "--ack", cursor)
 
 
+def correct_memories(home: Home) -> None:
+    """Leaves corrected lines, a name, a split, media, unclear speech, a spelling and the page's key."""
+    flat = [
+        "The flat has a balcony.",
+        "Shivon has seen it.",
+        "The landlord is called Okonkwo.",
+        "He is kind.",
+    ]
+    unclear = [{"after_line": 1, "start": 6, "end": 8}]
+    home.import_record("flat", "2026-03-01T17:00:00+08:00", flat, title="Okonkwo's flat", unclear=unclear)
+    home.run("mark", "flat", "1", "others", "--name", "Ana")
+    home.run("split", "flat", "3")
+    show = ["Welcome to the show.", "Our guest is Ferdinand."]
+    home.import_record("show", "2026-03-01T19:00:00+08:00", show, title="Ferdinand", participants=["Host"])
+    home.run("correct", "show", "2", "Our guest is late.")
+    home.run("edit", "show", "--media", "--summary", "A show without a guest")
+    home.run("correct", "--from", "Shivon", "--to", "Siobhan", "--yes")
+    home.run("ui", "--no-open")
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    """A stand-in for a language model, whose reply fits only the memory about the deposit."""
+
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        written = {"title": "The deposit", "summary": "The deposit is due.", "promises": [QUOTED_PROMISE]}
+        reply = {"choices": [{"message": {"content": json.dumps(written)}, "finish_reason": "stop"}]}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(reply).encode())
+
+
+def have_a_promise_quoted(home: Home) -> None:
+    home.import_record("deposit", "2026-03-02T20:00:00+08:00", ["The deposit is due.", QUOTED_PROMISE])
+    with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/v1"
+        with home.daemon(EARMARK_SUMMARY_URL=url, EARMARK_SUMMARY_MODEL="stand-in"):
+            wait_until(lambda: home.count("promise_quotes"))
+        server.shutdown()
+
+
+def leave_a_pause_in_the_journal(home: Home) -> None:
+    """Pauses while the database is locked, so that the pause is only a file in the folder `run`."""
+    with closing(sqlite3.connect(home.path / "earmark.db", isolation_level=None)) as writer:
+        with home.spawn("run", "--no-mic") as process:
+            wait_until((home.path / "run/earmark.sock").exists)
+            writer.execute("BEGIN IMMEDIATE")
+            home.run("pause")
+            process.kill()
+        writer.execute("ROLLBACK")
+
+
 def interrupt_an_import(home: Home) -> None:
     with home.spawn("import", SPEECH / "enrolment.wav", "--at", "2026-03-03 09:00") as process:
         try:
@@ -196,19 +256,29 @@ def make(program: Path, output: Path, scratch: Path) -> None:
     with home.daemon():
         record_a_conversation(home)
         add_written_memories(home, output / "share.json")
+        correct_memories(home)
         token = home.run("tokens", "create", "phone", "--role", "read").strip()
+    have_a_promise_quoted(home)
+    home.environment["EARMARK_REFINE_MODEL"] = "small"
+    home.run("refine")
+    del home.environment["EARMARK_REFINE_MODEL"]
     interrupt_an_import(home)
     queue_speech(home)
     keep_audio_unsent(home)
-    home.run("pause")
+    home.run("pause", "1s")
+    leave_a_pause_in_the_journal(home)
+    (journal_file,) = home.path.glob("run/pauses-*")
+    # The next command moves the pause into the database, so its file is copied now.
+    compress(journal_file, output / "journal" / f"{journal_file.name}.gz")
     interrupt_a_scrub(home)
 
-    for file in [*home.path.rglob("*.db"), *home.path.rglob("*.db-wal")]:
+    patterns = ("*.db", "*.db-wal", "*.opus", "page.json")
+    for file in [file for pattern in patterns for file in home.path.rglob(pattern)]:
         if file.stat().st_size > 0:
             compress(file, output / "home" / f"{file.relative_to(home.path)}.gz")
     row_counts = {name: home.row_counts(name) for name in ("earmark.db", "spool.db", "outbox/lapel.db")}
-    empty = [table for counts in row_counts.values() for table, rows in counts.items() if rows == 0]
-    if empty:
+    empty = {table for counts in row_counts.values() for table, rows in counts.items() if rows == 0}
+    if empty - TABLES_THAT_MAY_BE_EMPTY:
         raise RuntimeError(f"these tables have no rows: {empty}")
     facts = {"token": token, "row_counts": row_counts}
     (output / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
