@@ -1,9 +1,13 @@
 //! The types and clients that are generated from `proto/`, and how to connect to a daemon.
 
+mod names;
+
 use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
 use tonic::transport::{Channel, Endpoint};
+
+pub use names::mark_names;
 
 tonic::include_proto!("earmark.v1");
 
@@ -37,10 +41,16 @@ pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |&cause| cause.source()).last().unwrap_or(error).to_string()
 }
 
-/// Why a call failed, in words for the user. A status has a source only if the connection itself failed.
+/// Why a call failed, in words for the user.
 pub fn explain(status: &tonic::Status) -> String {
+    explain_with_names(status, str::to_owned)
+}
+
+/// The same as [`explain`], with each argument, tool or field written as `spell` writes its name.
+pub fn explain_with_names(status: &tonic::Status, spell: impl Fn(&str) -> String) -> String {
+    // A status has a source only if the connection itself failed.
     match status.source() {
-        None => status.message().to_owned(),
+        None => names::message_with_names(status, spell),
         Some(_) => "the daemon stopped before it answered; start it again with `earmark run`".to_owned(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::limits::{MAX_NAME_CHARS, MAX_NAMES_IN_ARGUMENT};
 use crate::text::{fold_name, quoted};
 
@@ -26,7 +26,7 @@ pub fn choose<T: Copy>(argument: &str, value: &str, options: &[(&str, T)]) -> Re
         Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
         _ => names.concat(),
     };
-    Err(ArgumentError::Invalid(format!("{argument} is {}, but must be {choices}", quoted(value))))
+    Err(ArgumentError::Invalid(message!("[{}] is {}, but must be {}", argument, quoted(value), choices)))
 }
 
 /// The name by which [`choose`] finds `option`.
@@ -38,7 +38,7 @@ pub fn name_of<T: PartialEq>(option: T, options: &[(&'static str, T)]) -> &'stat
 pub fn label(argument: &str, value: &str, max_chars: usize) -> Result<Option<String>> {
     let Some(text) = given(value) else { return Ok(None) };
     if text.chars().count() > max_chars || text.contains(char::is_control) {
-        let problem = format!("{argument} must be one line of at most {max_chars} characters");
+        let problem = message!("[{}] must be one line of at most {} characters", argument, max_chars);
         return Err(ArgumentError::Invalid(problem));
     }
     Ok(Some(text.to_owned()))
@@ -51,7 +51,7 @@ pub fn names(argument: &str, values: &[String]) -> Result<Vec<String>> {
 
 pub(crate) fn names_up_to(argument: &str, values: &[String], max_names: usize) -> Result<Vec<String>> {
     if values.len() > max_names {
-        let problem = format!("{argument} has {} names; give at most {max_names}", values.len());
+        let problem = message!("[{}] has {} names; give at most {}", argument, values.len(), max_names);
         return Err(ArgumentError::Invalid(problem));
     }
     let mut names = Vec::new();

@@ -2,7 +2,7 @@
 //!
 //! Nothing here does IO or reads a clock. Time and model output come in as arguments.
 //!
-//! Imports point one way. Each of these may use only those before it: `error` and [`limits`], [`text`],
+//! Imports point one way. Each of these may use only those before it: [`error`] and [`limits`], [`text`],
 //! [`argument`], [`time`], [`model`], [`commitments`], [`speech`] and [`digest`], [`search`], [`render`].
 //! [`ports`] lists the traits that other crates implement.
 
@@ -12,7 +12,7 @@ compile_error!("Earmark runs on Linux and macOS. Windows is not supported.");
 pub mod argument;
 pub mod commitments;
 pub mod digest;
-mod error;
+pub mod error;
 #[cfg(test)]
 mod examples;
 pub mod limits;
@@ -24,4 +24,4 @@ pub mod speech;
 pub mod text;
 pub mod time;
 
-pub use error::ArgumentError;
+pub use error::{ArgumentError, Message};

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 
 use tonic::{Code, Status};
 
-use crate::cli::Translator;
+use crate::cli::Names;
 
 /// The command was called wrongly, in a way that shows only after parsing.
 #[derive(Debug, thiserror::Error)]
@@ -17,8 +17,7 @@ impl WrongUsage {
     }
 }
 
-/// A message from a direct call into the daemon's crate. Like a gRPC status, it names arguments as the
-/// proto does.
+/// A message from a direct call into the daemon's crate.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct DaemonMessage(pub earmark_daemon::Error);
@@ -47,20 +46,17 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }
 
-/// The error and its causes, on one line. Only the daemon's part is translated: the rest holds file names.
-pub fn describe(error: &anyhow::Error, translator: &Translator) -> String {
+/// The error and its causes, on one line.
+pub fn describe(error: &anyhow::Error, names: &Names) -> String {
     let mut parts = Vec::new();
     for cause in error.chain() {
-        if let Some(status) = cause.downcast_ref::<Status>() {
-            parts.push(translator.translate(&earmark_api::explain(status)));
-            // What lies under a status is the transport's detail, which `explain` has put into words.
-            break;
-        }
-        if cause.is::<DaemonMessage>() {
-            parts.push(translator.translate(&cause.to_string()));
-        } else {
+        let Some(status) = cause.downcast_ref::<Status>() else {
             parts.push(cause.to_string());
-        }
+            continue;
+        };
+        parts.push(earmark_api::explain_with_names(status, |name| names.spell(name)));
+        // What lies under a status is the transport's detail, which has now been put into words.
+        break;
     }
     parts.join(": ")
 }
@@ -83,6 +79,6 @@ mod tests {
     #[test]
     fn a_status_is_described_by_its_message_after_its_context() {
         let error = anyhow!(Status::not_found("it is gone")).context("talk.wav");
-        assert_eq!(describe(&error, &Translator::default()), "talk.wav: it is gone");
+        assert_eq!(describe(&error, &Names::default()), "talk.wav: it is gone");
     }
 }

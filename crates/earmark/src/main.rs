@@ -21,7 +21,7 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches};
 use rustix::fs::Mode;
 
-use cli::{Cli, Translator};
+use cli::{Cli, Names};
 use errors::ExitCode;
 use output::Output;
 
@@ -31,12 +31,12 @@ const ASYNC_THREADS: usize = 2;
 fn main() {
     // Whatever Earmark creates is for its user alone.
     rustix::process::umask(Mode::RWXG | Mode::RWXO);
-    let (cli, translator) = match parse_command_line() {
+    let (cli, names) = match parse_command_line() {
         Ok(parsed) => parsed,
         Err(error) => exit(report_usage(&error)),
     };
     terminal::start_logging(cli.command.is_long_running());
-    let output = Output::new(cli.json, translator);
+    let output = Output::new(cli.json, names);
     let invalid_argument_is_wrong_usage = cli.command.invalid_argument_is_wrong_usage();
     match execute(cli, &output) {
         Ok(()) => exit(ExitCode::Success),
@@ -48,11 +48,11 @@ fn main() {
     }
 }
 
-fn parse_command_line() -> Result<(Cli, Translator), clap::Error> {
+fn parse_command_line() -> Result<(Cli, Names), clap::Error> {
     let typed: Vec<OsString> = std::env::args_os().collect();
     let mut program = Cli::command();
     let matches = program.try_get_matches_from_mut(&typed)?;
-    Ok((Cli::from_arg_matches(&matches)?, Translator::new(&program, &matches, &typed)))
+    Ok((Cli::from_arg_matches(&matches)?, Names::new(&program, &matches, &typed)))
 }
 
 /// clap returns both mistakes and `--help` as errors. A mistake repeats an argument, which may be a file's name.

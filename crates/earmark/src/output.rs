@@ -3,23 +3,23 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::cli::Translator;
+use crate::cli::Names;
 use crate::errors;
 use crate::terminal::{self, Row};
 
 pub struct Output {
     as_json: bool,
-    translator: Translator,
+    names: Names,
 }
 
 impl Output {
-    pub fn new(as_json: bool, translator: Translator) -> Self {
-        Self { as_json, translator }
+    pub fn new(as_json: bool, names: Names) -> Self {
+        Self { as_json, names }
     }
 
     /// For the steps of `earmark setup`, which is a dialogue and never prints JSON.
     pub fn for_people() -> Self {
-        Self::new(false, Translator::default())
+        Self::new(false, Names::default())
     }
 
     pub fn is_json(&self) -> bool {
@@ -41,20 +41,15 @@ impl Output {
         if terminal::is_interactive() { self.print(reply, rows) } else { self.print(reply, text.split('\n')) }
     }
 
-    /// A warning or a piece of advice from the daemon, in the words of the command line.
-    pub fn translate(&self, message: &str) -> String {
-        self.translator.translate(message)
-    }
-
     /// Shows the daemon's warnings on standard error.
     pub fn warn(&self, warnings: &[String]) {
         for warning in warnings {
-            tracing::warn!("{}", self.translate(warning));
+            tracing::warn!("{warning}");
         }
     }
 
     pub fn describe(&self, error: &anyhow::Error) -> String {
-        errors::describe(error, &self.translator)
+        errors::describe(error, &self.names)
     }
 
     pub fn report(&self, error: &anyhow::Error) {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::argument;
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::limits::MAX_PLACE_CHARS;
 use crate::text::quoted;
 pub use crate::text::{add_name, fold_name as folded, remove_name};
@@ -43,7 +43,7 @@ impl Tags {
 pub fn checked_importance(argument: &str, value: i32) -> Result<u8, ArgumentError> {
     match u8::try_from(value) {
         Ok(importance) if IMPORTANCES.contains(&importance) => Ok(importance),
-        _ => Err(ArgumentError::Invalid(format!("{argument} is {value}, but must be from 1 to 10"))),
+        _ => Err(ArgumentError::Invalid(message!("[{}] is {}, but must be from 1 to 10", argument, value))),
     }
 }
 
@@ -53,7 +53,8 @@ pub fn checked_place(argument: &str, value: &str) -> Result<Option<String>, Argu
     let parts: Vec<&str> = text.split(['/', '／']).map(str::trim).filter(|part| !part.is_empty()).collect();
     let path = parts.join("/");
     if path.is_empty() || path.eq_ignore_ascii_case(HERE) {
-        let problem = format!("{argument} is {}; write a path such as Seoul/Gangnam/Office", quoted(value));
+        let problem =
+            message!("[{}] is {}; write a path such as Seoul/Gangnam/Office", argument, quoted(value));
         return Err(ArgumentError::Invalid(problem));
     }
     Ok(Some(path))

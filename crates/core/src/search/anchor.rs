@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::civil;
 use jiff::tz::TimeZone;
 
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::text::quoted;
 use crate::time::{self, MINUTE, Millis, SECOND, TimeReader};
 
@@ -27,8 +27,8 @@ pub fn line_at(
     };
     instants.retain(|instant| accepted.contains(instant));
     let Some(&first_instant) = instants.first() else {
-        return Err(ArgumentError::OutOfRange(format!(
-            "time_anchor is {}, but this memory runs from {}; use a time inside it",
+        return Err(ArgumentError::OutOfRange(message!(
+            "[time_anchor] is {}, but this memory runs from {}; use a time inside it",
             quoted(anchor),
             time::span(period.start, period.end, zone)
         )));
@@ -78,8 +78,8 @@ fn instants_of(clock: civil::Time, from: Millis, to: Millis, zone: &TimeZone) ->
 }
 
 fn not_a_time(anchor: &str) -> ArgumentError {
-    ArgumentError::Invalid(format!(
-        "time_anchor is {}, which is not a time; copy a row's time (09:03:44) or give a full one \
+    ArgumentError::Invalid(message!(
+        "[time_anchor] is {}, which is not a time; copy a row's time (09:03:44) or give a full one \
          (2026-03-05 09:03:44)",
         quoted(anchor)
     ))

@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use super::candidate::Position;
 use super::lines::ScoredLine;
 use super::shortlist::TimePreference;
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::model::memory::{Line, Memory};
-use crate::time::{Millis, TimeReader, Window};
+use crate::time::{Millis, TimeReader, Window, rfc3339};
 
 /// No recording gives more excerpts than this, so that one long conversation cannot fill the result.
 const MAX_EXCERPTS_PER_RECORDING: usize = 6;
@@ -83,8 +83,15 @@ pub fn split_source(source: &str) -> Option<(&str, RangeInclusive<u32>)> {
 /// Reads the argument `around`, which is a day, a named period or `start..end`.
 pub fn parse_around(text: &str, times: &TimeReader) -> Result<Window, ArgumentError> {
     let Some((from, to)) = text.split_once("..") else { return Ok(times.period("around", text)?.into()) };
-    Window::from(times.start("around", from)?..times.end("around", to)?)
-        .in_order(["the start of around", "its end"], &times.zone)
+    let (start, end) = (times.start("around", from)?, times.end("around", to)?);
+    if start > end {
+        return Err(ArgumentError::Invalid(message!(
+            "the start of [around] ({}) is after its end ({}); swap them",
+            rfc3339(start, &times.zone),
+            rfc3339(end, &times.zone)
+        )));
+    }
+    Ok(Window::from(start..end))
 }
 
 /// Cuts an excerpt around each of a recording's best lines. No line is in two excerpts.

@@ -10,7 +10,7 @@ use super::parsing::{WRITTEN_FORMS, parse_time};
 use super::units::{Millis, VALID_TIMES};
 use super::window::Window;
 use super::{spoken, timeframe};
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::text::quoted;
 
 type Result<T> = std::result::Result<T, ArgumentError>;
@@ -47,10 +47,11 @@ impl TimeReader {
         }
         match spoken::period_called(&text.replace('_', " "), self.now, &self.zone) {
             Some(period) if VALID_TIMES.contains(&period.start) => Ok(Given::Named(period)),
-            _ => Err(ArgumentError::Invalid(format!(
-                "{argument} is {}, which is not a time; write {WRITTEN_FORMS}, or a period such as today, \
-                 yesterday or last_week",
-                quoted(text)
+            _ => Err(ArgumentError::Invalid(message!(
+                "[{}] is {}, which is not a time; write {}, or a period such as today, yesterday or last_week",
+                argument,
+                quoted(text),
+                WRITTEN_FORMS
             ))),
         }
     }

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use super::calendar::local_instant;
 use super::units::{Millis, VALID_TIMES};
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 use crate::text::quoted;
 
 pub(super) const WRITTEN_FORMS: &str =
@@ -25,9 +25,11 @@ pub fn parse_time(argument: &str, text: &str, zone: &TimeZone) -> Result<Millis,
     };
     match time {
         Some(time) if VALID_TIMES.contains(&time) => Ok(time),
-        _ => Err(ArgumentError::Invalid(format!(
-            "{argument} is {}, which is not a time; write {WRITTEN_FORMS}",
-            quoted(text)
+        _ => Err(ArgumentError::Invalid(message!(
+            "[{}] is {}, which is not a time; write {}",
+            argument,
+            quoted(text),
+            WRITTEN_FORMS
         ))),
     }
 }

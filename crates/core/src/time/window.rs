@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::calendar::day_of;
 use super::display::rfc3339;
 use super::units::Millis;
-use crate::error::ArgumentError;
+use crate::error::{ArgumentError, message};
 
 /// A period from an inclusive start to an exclusive end. A side that is `None` has no limit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -27,9 +27,11 @@ impl Window {
     pub fn in_order(self, arguments: [&str; 2], zone: &TimeZone) -> Result<Self, ArgumentError> {
         let [from_argument, to_argument] = arguments;
         match (self.from, self.to) {
-            (Some(from), Some(to)) if from > to => Err(ArgumentError::Invalid(format!(
-                "{from_argument} ({}) is after {to_argument} ({}); swap them or leave one out",
+            (Some(from), Some(to)) if from > to => Err(ArgumentError::Invalid(message!(
+                "[{}] ({}) is after [{}] ({}); swap them or leave one out",
+                from_argument,
                 rfc3339(from, zone),
+                to_argument,
                 rfc3339(to, zone)
             ))),
             _ => Ok(self),

@@ -1,6 +1,7 @@
 //! Gathers one day's conversations and commitments for its note.
 
 use earmark_core::argument::given;
+use earmark_core::message;
 use earmark_core::model::memory::Collection;
 use earmark_core::search::filter::{Filter, Owner};
 use earmark_core::text::quoted;
@@ -16,7 +17,7 @@ pub(crate) fn day_note(store: &Store, date: &str, times: &TimeReader) -> Result<
     let period = times.period("date", given(date).unwrap_or("today"))?;
     // A day on which the clocks go back is an hour longer.
     if period.end - period.start > DAY + 2 * HOUR {
-        return Err(Error::invalid(format!("date is {}, which is more than one day", quoted(date))));
+        return Err(Error::invalid(message!("[date] is {}, which is more than one day", quoted(date))));
     }
     let window = Window::day(period.start, &times.zone);
     let filter =

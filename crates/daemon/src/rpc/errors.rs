@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use earmark_core::ArgumentError;
+use earmark_core::ArgumentError::{Invalid, OutOfRange};
 use tonic::{Code, Status};
 
 use crate::runtime::error::Error;
@@ -10,9 +10,9 @@ use crate::runtime::error::Error;
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let code = match error {
-            Error::Argument(ArgumentError::Invalid(_)) => Code::InvalidArgument,
-            Error::Argument(ArgumentError::OutOfRange(_)) => Code::OutOfRange,
-            Error::NotFound(_) => Code::NotFound,
+            Error::Argument(Invalid(_)) => Code::InvalidArgument,
+            Error::Argument(OutOfRange(_)) => Code::OutOfRange,
+            Error::NotFound(_) | Error::Missing(_) => Code::NotFound,
             Error::Conflict(_) => Code::AlreadyExists,
             Error::Fault(_) => Code::FailedPrecondition,
             Error::Exhausted(_) => Code::ResourceExhausted,
@@ -20,7 +20,11 @@ impl From<Error> for Status {
             Error::Interrupted => Code::Aborted,
             Error::Store(_) | Error::Io { .. } => Code::Internal,
         };
-        Self::new(code, error.to_string())
+        let mut status = Self::new(code, error.to_string());
+        if let Error::Argument(Invalid(message) | OutOfRange(message)) | Error::Missing(message) = error {
+            earmark_api::mark_names(&mut status, &message.names);
+        }
+        status
     }
 }
 

@@ -1,5 +1,7 @@
 //! The TCP port, which is open only if the user has asked for one.
 
+use earmark_core::message;
+
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
@@ -30,8 +32,9 @@ impl TcpServer {
     /// `tls` has the PEM files of a certificate chain and of its key. Only a loopback address may go without.
     pub fn open(address: SocketAddr, tls: Option<(&Path, &Path)>) -> Result<Self> {
         if tls.is_none() && !address.ip().to_canonical().is_loopback() {
-            return Err(Error::invalid(format!(
-                "listen is {address}, which is not loopback; set tls_cert and tls_key"
+            return Err(Error::invalid(message!(
+                "[listen] is {}, which is not loopback; set tls_cert and tls_key",
+                address
             )));
         }
         let tls = tls.map(|(chain, key)| tls_acceptor(chain, key)).transpose()?;

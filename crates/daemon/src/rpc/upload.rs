@@ -1,6 +1,7 @@
 //! A client's stream of messages, as an iterator for a thread that may block.
 
 use earmark_api::{EnrollRequest, ImportAudioRequest, ImportRecordsRequest};
+use earmark_core::message;
 use earmark_core::speech::audio::from_pcm16;
 use tokio::runtime::Handle;
 use tonic::{Code, Streaming};
@@ -92,7 +93,9 @@ impl<T: UploadMessage> Upload<T> {
 
 pub(super) fn samples(bytes: &[u8]) -> Result<Vec<f32>> {
     if !bytes.len().is_multiple_of(2) {
-        return Err(Error::invalid("audio has an odd number of bytes; send whole 16-bit samples"));
+        return Err(Error::invalid(message!(
+            "[audio] has an odd number of bytes; send whole 16-bit samples"
+        )));
     }
     Ok(from_pcm16(bytes))
 }

@@ -1,7 +1,7 @@
 //! What can go wrong in the daemon.
 
-use earmark_core::ArgumentError;
 use earmark_core::ports::Fault;
+use earmark_core::{ArgumentError, Message};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -9,6 +9,9 @@ pub enum Error {
     Argument(#[from] ArgumentError),
     #[error("{0}")]
     NotFound(String),
+    /// The request asks for something that is not stored.
+    #[error("{0}")]
+    Missing(Message),
     /// The request conflicts with something that exists or is running.
     #[error("{0}")]
     Conflict(String),
@@ -31,12 +34,16 @@ pub enum Error {
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    pub(crate) fn invalid(message: impl Into<Message>) -> Self {
         ArgumentError::Invalid(message.into()).into()
     }
 
-    pub(crate) fn out_of_range(message: impl Into<String>) -> Self {
+    pub(crate) fn out_of_range(message: impl Into<Message>) -> Self {
         ArgumentError::OutOfRange(message.into()).into()
+    }
+
+    pub(crate) fn not_found(message: impl Into<Message>) -> Self {
+        Self::Missing(message.into())
     }
 
     pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(std::io::Error) -> Self {

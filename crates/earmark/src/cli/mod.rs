@@ -1,7 +1,7 @@
 //! The command line: every command, its flags and its help. Nothing here does any work.
 //!
-//! A field that fills an argument of a gRPC request has that argument's name. `Translator` relies on this to
-//! turn the daemon's messages into the words that the user typed.
+//! A field that fills an argument of a gRPC request has that argument's name. `Names` relies on this to
+//! write the daemon's errors in the words that the user typed.
 
 pub mod agents;
 pub mod capture;
@@ -11,9 +11,9 @@ pub mod files;
 mod help;
 pub mod installation;
 pub mod memories;
-mod translator;
+mod names;
 pub mod values;
 pub mod voices;
 
 pub use command::{Cli, Command};
-pub use translator::Translator;
+pub use names::Names;

@@ -30,7 +30,7 @@ pub async fn note(home: &Home, options: Note, output: &Output) -> Result<()> {
     let reply = connect_or_start(home).await?.client.save_note(request).await?.into_inner();
     let outcome = if reply.already_saved { "Already saved" } else { "Saved" };
     let mut rows = vec![format!("{outcome} as {}.", reply.id)];
-    rows.extend(reply.warnings.iter().map(|warning| format!("Warning: {}.", output.translate(warning))));
+    rows.extend(reply.warnings.iter().map(|warning| format!("Warning: {warning}.")));
     output.print(&reply, rows)
 }
 

@@ -48,7 +48,7 @@ pub async fn enroll(home: &Home, options: Enroll, output: &Output) -> Result<()>
 
     let enrolled = format!("Enrolled {whose} voice from {:.0} s of speech.", reply.speech_seconds);
     let mut rows = vec![with_lines_remarked(enrolled, reply.lines_remarked)];
-    rows.extend(reply.advice.iter().map(|advice| format!("Advice: {}.", output.translate(advice))));
+    rows.extend(reply.advice.iter().map(|advice| format!("Advice: {advice}.")));
     if reply.enrolments > 1 {
         rows.push(format!(
             "This is enrolment {}. `earmark profiles remove --help` shows how to undo it.",

@@ -13,7 +13,6 @@ use earmark_devices::{Choice, Input};
 use crate::cli::capture::Run;
 use crate::daemon::connection::lock_home;
 use crate::daemon::start::{LiveSources, start_daemon};
-use crate::errors::DaemonMessage;
 use crate::settings::{self, Flag, Settings};
 use crate::system::signals::stop_signal;
 
@@ -35,8 +34,8 @@ pub async fn run(home: &Home, options: Run) -> Result<()> {
     let stop = stop_signal()?;
     let tcp_server = match open_tcp_server(&settings) {
         Ok(server) => server,
-        // The error names the setting, and is translated only if the user gave it as a flag.
-        Err(error) if options.listen.is_some() => return Err(DaemonMessage(error).into()),
+        // A status is printed with the names of flags. That is right only if the user gave the setting as one.
+        Err(error) if options.listen.is_some() => return Err(tonic::Status::from(error).into()),
         Err(error) => return Err(error.into()),
     };
     let (listener, socket) = lock.listen()?;

@@ -5,7 +5,8 @@ use jiff::tz::TimeZone;
 use super::details::{ChatRole, GLOBAL, Kind, Note};
 use super::parts;
 use crate::argument::{choose, label, names, names_up_to};
-use crate::error::ArgumentError;
+use crate::error::ArgumentError::{self, Invalid};
+use crate::error::message;
 use crate::limits::{MAX_NAME_CHARS, MAX_NAMES_IN_ARGUMENT, MAX_NOTE_CHARS, MAX_NOTE_LABEL_CHARS};
 use crate::model::labels::ME;
 use crate::model::line::Line;
@@ -78,11 +79,11 @@ impl Fields {
         };
         let is_turn = note.kind == Kind::Turn;
         if is_turn && note.role.is_none() {
-            Err(invalid("kind is turn, which needs role: user or assistant"))
+            Err(Invalid(message!("[kind] is turn, which needs [role]: user or assistant")))
         } else if is_turn && note.source.is_none() {
-            Err(invalid("kind is turn, which needs source: the app and the conversation"))
+            Err(Invalid(message!("[kind] is turn, which needs [source]: the app and the conversation")))
         } else if !is_turn && note.role.is_some() {
-            Err(invalid("role goes only with kind turn; leave it out"))
+            Err(Invalid(message!("[role] goes only with [kind] turn; leave it out")))
         } else {
             Ok(note)
         }
@@ -91,19 +92,17 @@ impl Fields {
 
 fn check_text(text: &str) -> Result<(), ArgumentError> {
     if text.trim().is_empty() {
-        return Err(invalid("text is empty; give what is to be kept"));
+        return Err(Invalid(message!("[text] is empty; give what is to be kept")));
     }
     let length = text.chars().count();
     if length > MAX_NOTE_CHARS {
-        return Err(invalid(format!(
-            "text has {length} characters; save at most {MAX_NOTE_CHARS} in one note"
+        return Err(Invalid(message!(
+            "[text] has {} characters; save at most {} in one note",
+            length,
+            MAX_NOTE_CHARS
         )));
     }
     Ok(())
-}
-
-fn invalid(problem: impl Into<String>) -> ArgumentError {
-    ArgumentError::Invalid(problem.into())
 }
 
 #[cfg(test)]

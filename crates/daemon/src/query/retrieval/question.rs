@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use earmark_core::message;
 use earmark_core::ports::TextEncoder;
 use earmark_core::search::QueryTraits;
 use earmark_core::search::vector::TextVector;
@@ -67,8 +68,10 @@ impl Question {
 pub(super) fn check_length(query: &str) -> Result<()> {
     let length = query.chars().count();
     if length > MAX_QUERY_CHARS {
-        return Err(Error::invalid(format!(
-            "query has {length} characters; shorten it to {MAX_QUERY_CHARS}"
+        return Err(Error::invalid(message!(
+            "[query] has {} characters; shorten it to {}",
+            length,
+            MAX_QUERY_CHARS
         )));
     }
     Ok(())

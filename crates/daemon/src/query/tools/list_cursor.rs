@@ -2,6 +2,7 @@
 
 use std::ops::Bound;
 
+use earmark_core::message;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::search::Position;
 use earmark_core::time::Window;
@@ -67,10 +68,10 @@ impl ListCursor {
 
     pub fn decode(text: &str) -> Result<Self> {
         let fields: Fields = cursor::decode(text, ANYONE).ok_or_else(|| {
-            Error::invalid(
-                "cursor is not one that list_memory gave; copy next_cursor unchanged, \
-                 or leave cursor out to start again from the newest memory",
-            )
+            Error::invalid(message!(
+                "[cursor] is not one that [list_memory] gave; copy [next_cursor] unchanged, \
+                 or leave [cursor] out to start again from the newest memory"
+            ))
         })?;
         let start = match (fields.start_time, fields.start_key.map(MemoryKey)) {
             (Some(started), Some(key)) if fields.is_start_included => {

@@ -1,6 +1,7 @@
 //! `search_memory`.
 
 use earmark_core::argument::{choose, given};
+use earmark_core::message;
 use earmark_core::ports::Clock;
 use earmark_core::render::search::{Findings, render};
 use earmark_core::search::filter::{Filter, Owner};
@@ -46,7 +47,7 @@ pub(crate) fn search_memory(
     let times = TimeReader::of(clock);
     let (now, zone) = (times.now, &times.zone);
     let query = given(&arguments.query)
-        .ok_or_else(|| Error::invalid("query is empty; give a topic, or use list_memory"))?;
+        .ok_or_else(|| Error::invalid(message!("[query] is empty; give a topic, or use [list_memory]")))?;
     let owner = choose("scope", given(&arguments.scope).unwrap_or("mine"), &SCOPES)?;
     let window = times.window(given(&arguments.time_from), given(&arguments.time_to))?;
     let limit = checked_limit(arguments.limit, DEFAULT_LIMIT, MAX_LIMIT)?;

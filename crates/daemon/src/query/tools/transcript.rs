@@ -1,6 +1,5 @@
 //! `fetch_transcript`.
 
-use earmark_core::ArgumentError;
 use earmark_core::argument::given;
 use earmark_core::model::memory::{Line, MAX_LINE_NUMBER, Memory};
 use earmark_core::model::moved::MovedLines;
@@ -11,6 +10,7 @@ use earmark_core::search::anchor;
 use earmark_core::search::filter::Filter;
 use earmark_core::text::counted;
 use earmark_core::time::TimeReader;
+use earmark_core::{ArgumentError, message};
 use earmark_store::{Reader, Store};
 
 use super::ongoing::end_of;
@@ -42,9 +42,9 @@ pub(crate) fn fetch_transcript(
     let line_end = at_least("line_end", arguments.line_end, 1)?.unwrap_or(u32::MAX);
     let offset = at_least("line_offset", arguments.line_offset, 0)?.unwrap_or(0) as usize;
     if offset > 0 && line_start.is_none() {
-        return Err(Error::invalid(
-            "line_offset needs line_start; pass next_line_start with next_line_offset",
-        ));
+        return Err(Error::invalid(message!(
+            "[line_offset] needs [line_start]; pass [next_line_start] with [next_line_offset]"
+        )));
     }
 
     let (memory, lines, unclear, moved) = store.read(|store| -> Result<_> {
@@ -55,8 +55,10 @@ pub(crate) fn fetch_transcript(
             (None, None) => 1,
         };
         if line_end < first {
-            return Err(Error::invalid(format!(
-                "line_end is {line_end}, but the page starts at line {first}; raise line_end or leave it out"
+            return Err(Error::invalid(message!(
+                "[line_end] is {}, but the page starts at line {}; raise [line_end] or leave it out",
+                line_end,
+                first
             )));
         }
         // The first line may be skipped in part, so it counts as empty. The last one read is then never on the page,
@@ -80,7 +82,7 @@ fn at_least(argument: &str, value: Option<i32>, min: u32) -> Result<Option<u32>>
     let Some(given) = value else { return Ok(None) };
     match u32::try_from(given) {
         Ok(value) if value >= min => Ok(Some(value)),
-        _ => Err(Error::invalid(format!("{argument} is {given}, but must be {min} or more"))),
+        _ => Err(Error::invalid(message!("[{}] is {}, but must be {} or more", argument, given, min))),
     }
 }
 
@@ -92,7 +94,7 @@ fn checked_start(store: &Reader, first: u32, memory: &Memory) -> Result<u32> {
     }
     let lines = memory.describe_lines();
     let so_far = if memory.is_finished() { "" } else { " so far" };
-    Err(Error::out_of_range(format!("line_start is {first}, but this memory has {lines}{so_far}")))
+    Err(Error::out_of_range(message!("[line_start] is {}, but this memory has {}{}", first, lines, so_far)))
 }
 
 fn anchored_start(store: &Reader, clock: &dyn Clock, memory: &Memory, time_anchor: &str) -> Result<u32> {
@@ -115,8 +117,10 @@ fn check_offset(offset: usize, first: u32, found: Option<&Line>) -> Result<()> {
     if offset == 0 || offset < length {
         return Ok(());
     }
-    Err(Error::out_of_range(format!(
-        "line_offset is {offset}, but line {first} has {}; copy next_line_offset, or leave line_offset out",
+    Err(Error::out_of_range(message!(
+        "[line_offset] is {}, but line {} has {}; copy [next_line_offset], or leave [line_offset] out",
+        offset,
+        first,
         counted(length, "code point", "code points")
     )))
 }

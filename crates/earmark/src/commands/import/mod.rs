@@ -39,7 +39,7 @@ pub async fn import(home: &Home, options: Import, output: &Output) -> Result<()>
             Err(error) => Err(error),
         };
         match outcome {
-            Ok(outcome) => output.print(&outcome, outcome.rows(output))?,
+            Ok(outcome) => output.print(&outcome, outcome.rows())?,
             Err(error) if count == 1 => return Err(error),
             Err(error) => {
                 output.report(&error);

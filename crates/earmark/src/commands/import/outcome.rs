@@ -4,7 +4,6 @@ use earmark_api::{ImportAudioResult, ImportRecordsResponse};
 use earmark_core::text::counted;
 use serde::Serialize;
 
-use crate::output::Output;
 use crate::views::memory::in_brief;
 
 const NOTHING_NEW: &str = "already imported; nothing was added";
@@ -30,7 +29,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn rows(&self, output: &Output) -> Vec<String> {
+    pub fn rows(&self) -> Vec<String> {
         let (heading, memories, warnings) = match self {
             Self::Transcript { file, time_source, result } => (
                 format!("{file}: {}", transcript_summary(result, *time_source)),
@@ -44,7 +43,7 @@ impl Outcome {
         };
         let mut rows = vec![heading];
         rows.extend(memories.iter().map(|memory| format!("  {}", in_brief(memory))));
-        rows.extend(warnings.iter().map(|warning| format!("  Warning: {}", output.translate(warning))));
+        rows.extend(warnings.iter().map(|warning| format!("  Warning: {warning}")));
         rows
     }
 }

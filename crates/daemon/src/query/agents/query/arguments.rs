@@ -1,6 +1,7 @@
 //! The arguments of `query_memory`, and the checks on how they go together.
 
 use earmark_core::argument::{choose, given};
+use earmark_core::message;
 use earmark_core::model::memory::ME;
 use earmark_core::model::note::Kind;
 use earmark_core::search::Threshold;
@@ -112,23 +113,23 @@ impl QueryArguments {
         let mode = choose("mode", given(&self.mode).unwrap_or("memories"), &modes)?;
         let kind = self.checked_kind()?;
         if mode == Mode::Commitments && self.is_sweep() {
-            return Err(Error::invalid(
-                "mode is \"commitments\", which does not go with sweep; give a timeframe instead",
-            ));
+            return Err(Error::invalid(message!(
+                "[mode] is \"commitments\", which does not go with [sweep]; give a timeframe instead"
+            )));
         }
         if mode != Mode::Context {
             return Ok(mode);
         }
         let problem = if !is_user(&self.whose) {
-            "is the user's own; leave whose out, or use mode memories or counts"
+            message!("is the user's own; leave [whose] out, or use [mode] memories or counts")
         } else if self.is_sweep() {
-            "does not go with sweep; use mode memories or counts"
+            message!("does not go with [sweep]; use [mode] memories or counts")
         } else if kind.is_some_and(|kind| !CONTEXT_KINDS.contains(&kind)) {
-            "has only the kinds goal, plan and reflection"
+            message!("has only the kinds goal, plan and reflection")
         } else {
             return Ok(mode);
         };
-        Err(Error::invalid(format!("mode is \"context\", which {problem}")))
+        Err(Error::invalid(message!("[mode] is \"context\", which ").followed_by(problem)))
     }
 
     pub(super) fn checked_format(&self) -> Result<Format> {
@@ -145,11 +146,12 @@ impl QueryArguments {
         let queries: Vec<&str> = self.queries.iter().filter_map(|query| given(query)).collect();
         match given(&self.query) {
             Some(query) if queries.is_empty() => Ok(vec![query]),
-            Some(_) => Err(Error::invalid("query and queries are both given; use one of them")),
+            Some(_) => Err(Error::invalid(message!("[query] and [queries] are both given; use one of them"))),
             None if queries.len() <= MAX_QUERIES => Ok(queries),
-            None => Err(Error::invalid(format!(
-                "queries has {} questions; give at most {MAX_QUERIES}",
-                queries.len()
+            None => Err(Error::invalid(message!(
+                "[queries] has {} questions; give at most {}",
+                queries.len(),
+                MAX_QUERIES
             ))),
         }
     }
@@ -160,10 +162,12 @@ impl QueryArguments {
             return Ok(if self.is_sweep() { Threshold::AnyAnswer } else { Threshold::Adaptive });
         };
         if !(0.0..=1.0).contains(&minimum) {
-            return Err(Error::invalid(format!("min_relevance is {minimum}, but must be from 0 to 1")));
+            return Err(Error::invalid(message!("[min_relevance] is {}, but must be from 0 to 1", minimum)));
         }
         if self.checked_queries()?.is_empty() {
-            return Err(Error::invalid("min_relevance needs query or queries; give one, or leave it out"));
+            return Err(Error::invalid(message!(
+                "[min_relevance] needs [query] or [queries]; give one, or leave it out"
+            )));
         }
         Ok(Threshold::MinRelevance(minimum))
     }

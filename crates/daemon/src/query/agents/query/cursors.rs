@@ -2,6 +2,7 @@
 
 use std::ops::Bound;
 
+use earmark_core::message;
 use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::search::Position;
 use earmark_store::Watermark;
@@ -41,10 +42,10 @@ impl PageCursor {
 
     pub fn from_text(text: &str) -> Result<Self> {
         cursor::decode(text, ANYONE).ok_or_else(|| {
-            Error::invalid(
-                "cursor is not one that query_memory gave for a next page; copy next_cursor unchanged, \
-                 or leave cursor out to start again. If it came from a sweep, pass it as sweep.ack",
-            )
+            Error::invalid(message!(
+                "[cursor] is not one that [query_memory] gave for a next page; copy [next_cursor] unchanged, \
+                 or leave [cursor] out to start again. If it came from a sweep, pass it as [sweep.ack]"
+            ))
         })
     }
 

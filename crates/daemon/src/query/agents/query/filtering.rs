@@ -2,6 +2,7 @@
 
 use earmark_core::argument::{choose, given, label, names};
 use earmark_core::limits::MAX_NAME_CHARS;
+use earmark_core::message;
 use earmark_core::model::ids::Revision;
 use earmark_core::model::memory::AUTHORS;
 use earmark_core::model::tags::{HERE, checked_importance};
@@ -40,8 +41,10 @@ pub(super) fn pin(
     let Revision(latest) = store.revision()?;
     let beat = *arguments.beat.get_or_insert(latest);
     if !(0..=latest).contains(&beat) {
-        return Err(Error::invalid(format!(
-            "beat is {beat}, but the latest is {latest}; copy it from a reply, or leave it out"
+        return Err(Error::invalid(message!(
+            "[beat] is {}, but the latest is {}; copy it from a reply, or leave it out",
+            beat,
+            latest
         )));
     }
     Ok(Revision(beat))
@@ -85,9 +88,11 @@ pub(super) fn filter(
 
 fn checked_time(argument: &str, time: Option<Millis>) -> Result<Option<Millis>> {
     match time {
-        Some(time) if !VALID_TIMES.contains(&time) => {
-            Err(Error::invalid(format!("{argument} is {time}, which is not a time; give epoch milliseconds")))
-        }
+        Some(time) if !VALID_TIMES.contains(&time) => Err(Error::invalid(message!(
+            "[{}] is {}, which is not a time; give epoch milliseconds",
+            argument,
+            time
+        ))),
         _ => Ok(time),
     }
 }

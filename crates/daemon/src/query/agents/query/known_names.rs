@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use earmark_core::message;
 use earmark_core::model::memory::ME;
 use earmark_core::model::tags::{HERE, checked_place};
 use earmark_core::text::fold_name;
@@ -27,7 +28,7 @@ pub(super) fn check_person(store: &Reader, argument: &str, name: &str) -> Result
     Err(unknown_name(
         argument,
         name,
-        "nobody of that name is known (about finds any name that is mentioned)",
+        message!("nobody of that name is known ([about] finds any name that is mentioned)"),
         &people,
     ))
 }

@@ -2,6 +2,7 @@
 
 use earmark_core::argument::{given, label};
 use earmark_core::limits::MAX_NAME_CHARS;
+use earmark_core::message;
 use earmark_core::model::ids::Revision;
 use earmark_core::model::memory::Memory;
 use earmark_core::render::query::{Entry, QueryResult};
@@ -16,6 +17,8 @@ use crate::query::agents::shown_lines::shorten_lines;
 use crate::runtime::error::{Error, Result};
 
 const DEFAULT_CONSUMER: &str = "default";
+/// How a caller asks for a sweep that acknowledges nothing.
+const EMPTY_SWEEP: &str = "sweep={}";
 /// The most new lines that an entry shows. It says where the others can be read.
 const MAX_NEW_LINES: usize = 12;
 /// A sweep with a question looks at this many changes in one call, since few of them may answer it.
@@ -33,7 +36,10 @@ impl Consumer {
         let name = label("consumer", &arguments.consumer, MAX_NAME_CHARS)?;
         let Some(ack) = &arguments.sweep_ack else {
             if name.is_some() {
-                return Err(Error::invalid("consumer needs sweep; add sweep={}, or leave it out"));
+                return Err(Error::invalid(message!(
+                    "[consumer] needs [sweep]; add [{}], or leave it out",
+                    EMPTY_SWEEP
+                )));
             }
             return Ok(None);
         };
@@ -72,10 +78,11 @@ impl Consumer {
 }
 
 fn unknown_ack(consumer: &str) -> Error {
-    Error::invalid(format!(
-        "sweep.ack is not a next_cursor that a sweep here gave the consumer {}; \
-         copy it unchanged, or pass sweep={{}} to read again",
-        quoted(consumer)
+    Error::invalid(message!(
+        "[sweep.ack] is not a [next_cursor] that a sweep here gave the consumer {}; \
+         copy it unchanged, or pass [{}] to read again",
+        quoted(consumer),
+        EMPTY_SWEEP
     ))
 }
 

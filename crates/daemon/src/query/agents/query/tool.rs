@@ -1,6 +1,7 @@
 //! Checks a call of `query_memory`, and answers it in the mode that it asks for.
 
 use earmark_core::argument::given;
+use earmark_core::message;
 use earmark_core::ports::Clock;
 use earmark_core::render::query::{QueryResult, render};
 use earmark_core::render::remarks::Remarks;
@@ -97,12 +98,14 @@ pub(crate) fn query_memory(
 fn cursor_of(arguments: QueryArguments) -> Result<PageCursor> {
     let Some(text) = given(&arguments.cursor) else { return Ok(PageCursor::first_page(arguments)) };
     if arguments.is_sweep() {
-        return Err(Error::invalid("cursor does not go with sweep; pass a sweep's next_cursor as sweep.ack"));
+        return Err(Error::invalid(message!(
+            "[cursor] does not go with [sweep]; pass a sweep's [next_cursor] as [sweep.ack]"
+        )));
     }
     if matches!(arguments.checked_mode()?, Mode::Counts | Mode::Context) {
-        return Err(Error::invalid(
-            "cursor goes only with mode memories or commitments; counts and context have one page",
-        ));
+        return Err(Error::invalid(message!(
+            "[cursor] goes only with [mode] memories or commitments; counts and context have one page"
+        )));
     }
     let mut cursor = PageCursor::from_text(text)?;
     if arguments.limit.is_some() {

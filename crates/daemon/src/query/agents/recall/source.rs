@@ -2,6 +2,7 @@
 
 use std::ops::{Bound, RangeInclusive};
 
+use earmark_core::message;
 use earmark_core::model::memory::{Line, MAX_LINE_NUMBER, Memory};
 use earmark_core::render::RESULT_LIMIT;
 use earmark_core::render::fields::{LINE_LIMIT, shortened};
@@ -31,8 +32,8 @@ pub(super) fn views(
     limit: usize,
 ) -> Result<Vec<Vec<Excerpt>>> {
     let asked = read_source(store, selection, source)?.ok_or_else(|| {
-        Error::NotFound(format!(
-            "source is {}, but nothing is there within these arguments; copy an excerpt's source unchanged",
+        Error::not_found(message!(
+            "[source] is {}, but nothing is there within these arguments; copy an excerpt's source unchanged",
             quoted(source)
         ))
     })?;

@@ -1,6 +1,7 @@
 //! Checks a call of `recall_context`, and packs its excerpts.
 
 use earmark_core::argument::{choose, given, names};
+use earmark_core::message;
 use earmark_core::model::note::GLOBAL;
 use earmark_core::ports::Clock;
 use earmark_core::render::RESULT_LIMIT;
@@ -59,13 +60,15 @@ pub(crate) fn recall_context(
     let zone = &times.zone;
     let (query, source) = (given(&arguments.query), given(&arguments.source));
     if query.is_some() && source.is_some() {
-        return Err(Error::invalid("query and source are both given; use one of them"));
+        return Err(Error::invalid(message!("[query] and [source] are both given; use one of them")));
     }
     let budget = match arguments.max_chars {
         None if source.is_some() => RESULT_LIMIT,
         None => DEFAULT_MAX_CHARS,
         Some(chars @ 1..) => RESULT_LIMIT.min(chars as usize),
-        Some(chars) => return Err(Error::invalid(format!("max_chars is {chars}, but must be 1 or more"))),
+        Some(chars) => {
+            return Err(Error::invalid(message!("[max_chars] is {}, but must be 1 or more", chars)));
+        }
     };
     let limit = checked_limit(arguments.limit, DEFAULT_LIMIT, MAX_LIMIT)?;
     let filter = filter(arguments, times)?;
