@@ -29,6 +29,7 @@ use output::Output;
 const ASYNC_THREADS: usize = 2;
 
 fn main() {
+    disable_telemetry();
     // Whatever Earmark creates is for its user alone.
     rustix::process::umask(Mode::RWXG | Mode::RWXO);
     let (cli, names) = match parse_command_line() {
@@ -46,6 +47,13 @@ fn main() {
             exit(ExitCode::of(&error, invalid_argument_is_wrong_usage))
         }
     }
+}
+
+/// This overrides the user's environment. It must be the first thing that the program does.
+#[expect(unsafe_code, reason = "ONNX Runtime takes this switch only from the environment")]
+fn disable_telemetry() {
+    // SAFETY: no other thread exists yet, so none can be reading the environment.
+    unsafe { std::env::set_var(earmark_models::Runtime::NO_TELEMETRY_VARIABLE, "1") }
 }
 
 fn parse_command_line() -> Result<(Cli, Names), clap::Error> {

@@ -15,7 +15,17 @@ pub struct Runtime {
 }
 
 impl Runtime {
+    /// Unless this variable is `1` when the library starts, the library reports to Microsoft and keeps a device id
+    /// in the user's cache. Its own switch, `with_telemetry`, comes too late to stop that.
+    ///
+    /// Only a process with one thread can safely set a variable. So the program sets it, and it is checked here.
+    pub const NO_TELEMETRY_VARIABLE: &str = "ORT_DISABLE_TELEMETRY";
+
     pub(crate) fn open_library(path: &Path) -> Result<Self, Fault> {
+        if std::env::var_os(Self::NO_TELEMETRY_VARIABLE).is_none_or(|value| value != "1") {
+            let variable = Self::NO_TELEMETRY_VARIABLE;
+            return Err(cannot_load(format!("it would send telemetry; start this program with {variable}=1")));
+        }
         let options = ort::init_from(path).map_err(cannot_load)?;
         let environment = options.with_telemetry(false).build().map_err(cannot_load)?;
         Ok(Self { environment })
