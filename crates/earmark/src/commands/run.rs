@@ -40,6 +40,9 @@ pub async fn run(home: &Home, options: Run) -> Result<()> {
     };
     let (listener, socket) = lock.listen()?;
     let daemon = start_daemon(&settings, lock, sources)?;
+    if let Some(endpoint) = &settings.summary_endpoint {
+        tracing::info!("transcripts are sent to {}", endpoint.destination());
+    }
     tracing::info!("answering on {}", socket.display());
 
     let outcome = tokio::select! {

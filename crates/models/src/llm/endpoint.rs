@@ -15,6 +15,8 @@ use ureq::{Agent, Proxy};
 use super::completion::{self, Completion};
 use super::request::RequestForm;
 
+/// Ollama passes the requests for a model with one of these endings on to its maker's servers.
+const CLOUD_MODEL_ENDINGS: [&str; 2] = ["-cloud", ":cloud"];
 const ROUTE: &str = "/chat/completions";
 /// The longest reply that is asked for is far smaller, so only a server that misbehaves reaches this.
 const MAX_REPLY_BYTES: u64 = 1 << 20;
@@ -63,6 +65,7 @@ impl Endpoint {
     /// `base` is the address up to and including `/v1`. If it has no path, `/v1` is added.
     pub fn new(base: &str, model: String, key: Option<String>, timeout: Duration) -> Result<Self, Fault> {
         let Address { url, host } = Address::parse(base)?;
+        // A proxy cannot reach this computer's loopback, whichever model is asked for there.
         let proxy = if is_loopback(&host) { None } else { Proxy::try_from_env() };
         let agent = Agent::config_builder()
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
@@ -75,6 +78,28 @@ impl Endpoint {
             .new_agent();
         let form = Arc::new(Mutex::new(RequestForm::USUAL));
         Ok(Self { agent, url, host, model, key, form })
+    }
+
+    /// Whether transcripts stay on this computer. Whatever tells local from remote must ask this.
+    pub fn is_local(&self) -> bool {
+        is_loopback(&self.host) && !self.has_cloud_model()
+    }
+
+    /// Where transcripts go, as words that can follow "transcripts are sent to".
+    pub fn destination(&self) -> String {
+        let host = &self.host;
+        if self.is_local() {
+            format!("{host}, on this computer")
+        } else if is_loopback(host) {
+            format!("{host}, which passes them on: {} is a cloud model, so they leave this computer", self.model)
+        } else {
+            format!("{host}, so they leave this computer")
+        }
+    }
+
+    fn has_cloud_model(&self) -> bool {
+        let model = self.model.trim().to_lowercase();
+        CLOUD_MODEL_ENDINGS.iter().any(|ending| model.ends_with(ending))
     }
 
     fn post(&self, request: &Value) -> Result<Response, ureq::Error> {
@@ -151,6 +176,21 @@ mod tests {
             assert_eq!(url_for(base).unwrap(), "http://localhost:11434/v1/chat/completions");
         }
         assert_eq!(url_for("https://localhost/api").unwrap(), "https://localhost/api/chat/completions");
+    }
+
+    #[test]
+    fn a_cloud_model_is_not_local_even_on_loopback() {
+        for (base, model, is_local) in [
+            ("http://localhost:11434", "qwen2.5:3b", true),
+            ("http://[::1]:8080", "cloud-atlas:7b", true),
+            ("http://localhost:11434", "gpt-oss:120b-cloud", false),
+            ("http://127.0.0.1:11434", "GLM-4.6:Cloud ", false),
+            ("https://example.test/v1", "qwen2.5:3b", false),
+        ] {
+            let endpoint = Endpoint::new(base, model.to_owned(), None, Duration::from_secs(1)).unwrap();
+            assert_eq!(endpoint.is_local(), is_local, "{model} at {base}");
+            assert_eq!(endpoint.destination().ends_with("they leave this computer"), !is_local);
+        }
     }
 
     #[test]
