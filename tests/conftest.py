@@ -1,6 +1,7 @@
 """These tests run the built program on real models. `scripts/test` sets both up."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -102,4 +103,4 @@ def page(home):
         yield page
         assert errors == []
         assert [message for message in messages if "Security Policy" in message] == []
-        assert urls and [url for url in urls if "//127.0.0.1:" not in url] == []
+        assert urls and [url for url in urls if not re.match(r"http://127[.\d]+:|file:", url)] == []

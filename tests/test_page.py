@@ -3,7 +3,10 @@
 import http.client
 import json
 import re
-import socket
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -12,6 +15,16 @@ from page_support import confirm, press, start_with, talk, visit
 from support import RECORDS, SPEAKERS, SPEECH, eventually, models_without, turns
 
 FORGED = '<img src=x onerror="document.title=1"><b>Me:</b> 🎙️ zeppelin'
+# A page that reports what the browser keeps for its address, and leaves a service worker that answers in its place.
+SQUATTERS_PAGE = b"""<h1>Waiting</h1><script type="module">
+await navigator.serviceWorker.register("/worker.js");
+await navigator.serviceWorker.ready;
+const databases = await indexedDB.databases();
+window.found = { token: localStorage.token, cookies: document.cookie, databases };
+document.querySelector("h1").textContent = "Squatter";
+</script>"""
+SQUATTERS_WORKER = b"""onfetch = (event) => event.request.mode === "navigate" &&
+  event.respondWith(new Response("<h1>Left behind</h1>", { headers: { "content-type": "text/html" } }));"""
 
 
 def test_a_conversation_is_followed_from_pending_words_to_a_memory(home, room, page):
@@ -151,7 +164,8 @@ def test_the_page_needs_its_token_its_host_and_its_origin(home, page):
         url.hostname == "127.0.0.1" and answer().status == answer(Origin=f"http://{url.netloc}").status == 200
     )
     for wrong in ("", "Bearer ", f"Bearer {token[:-1]}"):
-        assert answer(Authorization=wrong).status == answer("/key", Authorization=wrong).status == 401
+        assert answer(Authorization=wrong).status == 401
+        assert "earmark-proof" not in answer(Authorization=wrong).headers
     for headers in (
         {"Host": f"example.test:{url.port}"},
         {"Origin": "http://127.0.0.1:1"},
@@ -171,33 +185,101 @@ def test_the_page_needs_its_token_its_host_and_its_origin(home, page):
     home.assert_not_logged(token)
 
 
-def test_a_browser_comes_back_after_a_restart_until_it_is_locked_out(home, page):
+def bookmark_of(home):
+    return home.json("ui", "--no-open")["bookmark"]
+
+
+def test_the_bookmark_leads_to_the_page_after_a_restart_until_it_is_revoked(home, page):
     start_with(home, talk("ferry", "2026-03-05 09:00", "We sail at noon.", title="Ferry"))
-    first_address = urlsplit(home.ok("ui", "--no-open").strip())
-    visit(page, home, "Days")
-    expect(page.locator("article")).to_contain_text("Ferry")
+    bookmark, file = bookmark_of(home), home.path / "run/page.html"
+    assert bookmark == file.as_uri() and file.stat().st_mode & 0o077 == 0
+    page.goto(bookmark)
+    expect(page.locator("#state")).to_have_text("Not listening")
     home.stop()
-    expect(page.locator("#connection")).to_contain_text("does not answer")
-    home.ok("retitle", "ferry", "Boat")
+    expect(page.locator("#connection")).to_contain_text("open this page again with earmark ui")
     home.start("--no-mic")
-    expect(page.locator("article")).to_contain_text("Boat")
+    page.goto(bookmark)
+    page.get_by_role("link", name="Days", exact=True).click()
     page.reload()
-    expect(page.locator("article")).to_contain_text("Boat")
-    address = urlsplit(home.ok("ui", "--no-open").strip())
-    assert address.port == first_address.port and address.fragment != first_address.fragment
+    expect(page.locator("article")).to_contain_text("Ferry")
 
     home.ok("ui", "--revoke")
     expect(page.locator("#state")).to_have_text("Not connected")
-    assert not (home.path / "run/page.json").exists()
+    assert not file.exists()
 
 
-def test_the_key_is_dropped_when_another_program_has_taken_the_port(home, page):
-    start_with(home, talk("ferry", "2026-03-05 09:00", "We sail at noon."))
-    visit(page, home, "Days")
-    port = urlsplit(page.url).port
-    saved = json.loads((home.path / "run/page.json").read_text())
+@contextmanager
+def squatter_at(address):
+    """Another program on the page's address. Yields the paths that it is asked for."""
+    paths = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            paths.append(self.path)
+            is_worker = self.path == "/worker.js"
+            self.send_response(200)
+            self.send_header("Content-Type", "text/javascript" if is_worker else "text/html")
+            self.end_headers()
+            self.wfile.write(SQUATTERS_WORKER if is_worker else SQUATTERS_PAGE)
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.do_GET()
+
+    with ThreadingHTTPServer((address.hostname, address.port), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield paths
+        server.shutdown()
+
+
+def test_a_page_that_was_served_at_the_old_address_gets_nothing_that_lasts(home, page):
+    start_with(home, talk("ferry", "2026-03-05 09:00", "We sail at noon.", title="Ferry"))
+    bookmark = bookmark_of(home)
+    page.goto(bookmark)
+    expect(page.locator("#state")).to_have_text("Not listening")
+    old = urlsplit(page.url)
+    page.goto("about:blank")
     home.stop()
-    with socket.create_server(("127.0.0.1", port)):
-        home.start("--no-mic")
-        assert urlsplit(home.ok("ui", "--no-open").strip()).port != port
-    assert json.loads((home.path / "run/page.json").read_text())["key"] != saved["key"]
+    with squatter_at(old):
+        page.goto(bookmark)
+        expect(page.get_by_role("heading")).to_have_text("Squatter")
+        found = page.evaluate("found")
+    assert found["token"] and (found["cookies"], found["databases"]) == ("", [])
+
+    # The port is free again, so the daemon cannot know that anyone was there.
+    home.start("--no-mic")
+    page.goto("about:blank")
+    page.goto(old.geturl())
+    expect(page.get_by_role("heading")).to_have_text("Left behind")
+    page.goto(bookmark)
+    expect(page.locator("#state")).to_have_text("Not listening")
+    new = urlsplit(page.url)
+    assert new.netloc != old.netloc
+    assert sys.platform != "linux" or new.hostname not in (old.hostname, "127.0.0.1")
+    connection = http.client.HTTPConnection(new.netloc)
+    connection.request("POST", "/api/GetStatus", "{}", {"Authorization": f"Bearer {found['token']}"})
+    assert connection.getresponse().status == 401
+
+
+def test_an_open_tab_stops_talking_to_a_program_that_has_taken_the_port(home, page):
+    start_with(home, talk("ferry", "2026-03-05 09:00", "We sail at noon."))
+    visit(page, home, "Search")
+    expect(page.locator("#state")).to_have_text("Not listening")
+    page.get_by_role("searchbox").fill("the doctor")
+    home.stop()
+    with squatter_at(urlsplit(page.url)) as paths:
+        expect(page.locator("#connection")).to_contain_text("no longer at this address")
+        page.keyboard.press("Enter")
+        expect(page.locator("main")).to_contain_text("no longer at this address")
+    assert paths == ["/api/GetStatus"]
+
+
+def test_a_page_that_a_release_left_open_is_opened_without_its_port_and_key(home, page):
+    start_with(home, talk("ferry", "2026-03-05 09:00", "We sail at noon."))
+    home.stop()
+    released = home.path / "run/page.json"
+    released.write_text(json.dumps({"version": 1, "port": 19_000, "key": "5f80c432"}))
+    home.start("--no-mic")
+    page.goto((home.path / "run/page.html").as_uri())
+    expect(page.locator("#state")).to_have_text("Not listening")
+    assert urlsplit(page.url).port != 19_000 and not released.exists()

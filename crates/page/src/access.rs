@@ -2,30 +2,27 @@
 //!
 //! A ticket is for the command line that opens the browser, which other users of the computer can see.
 //!
-//! The token lasts for one run of the daemon. It is that run's challenge, signed with a key that lasts. So a browser
-//! that was given the key can make the next run's token, and never sends anything that lasts. That matters because
-//! another user's program can take the port while the daemon is stopped.
+//! The token lasts for one run of the daemon, and a browser keeps no other secret. So a program that takes the
+//! port after that run finds nothing of use.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
-use sha2::Sha256;
 use subtle::ConstantTimeEq;
 
 /// Five minutes are enough for a browser to start.
 const TICKET_LIFETIME_MS: i64 = 5 * 60_000;
 
+/// Both are random, and new in each run.
 pub struct Secrets {
-    /// It is the same in each run, until access is revoked.
-    pub key: String,
-    /// It is new in each run. Anyone may read it, but nobody may be able to predict it.
-    pub challenge: String,
+    pub token: String,
+    /// The daemon shows this to whoever has the token. A browser never sends it, so an open tab can tell the daemon
+    /// from a program that has taken its port.
+    pub proof: String,
 }
 
 pub(crate) struct Access {
     pub secrets: Secrets,
-    token: String,
     is_revoked: AtomicBool,
     tickets: Mutex<Vec<Ticket>>,
     /// Reads the time, in epoch milliseconds.
@@ -39,17 +36,7 @@ struct Ticket {
 
 impl Access {
     pub fn new(secrets: Secrets, now: impl Fn() -> i64 + Send + Sync + 'static) -> Self {
-        let signer =
-            Hmac::<Sha256>::new_from_slice(secrets.key.as_bytes()).expect("HMAC takes a key of any length");
-        let signature = signer.chain_update(&secrets.challenge).finalize().into_bytes();
-        let token = signature.iter().map(|byte| format!("{byte:02x}")).collect();
-        Self {
-            secrets,
-            token,
-            is_revoked: AtomicBool::new(false),
-            tickets: Mutex::default(),
-            now: Box::new(now),
-        }
+        Self { secrets, is_revoked: AtomicBool::new(false), tickets: Mutex::default(), now: Box::new(now) }
     }
 
     pub fn revoke(&self) {
@@ -61,13 +48,13 @@ impl Access {
     }
 
     pub fn token(&self) -> &str {
-        &self.token
+        &self.secrets.token
     }
 
     /// `authorization` is the value of a request's header of that name.
     pub fn accepts(&self, authorization: &[u8]) -> bool {
         !self.is_revoked()
-            && authorization.strip_prefix(b"Bearer ").is_some_and(|given| is_same_secret(given, &self.token))
+            && authorization.strip_prefix(b"Bearer ").is_some_and(|given| is_same_secret(given, self.token()))
     }
 
     pub fn add_ticket(&self, secret: String) {
@@ -82,7 +69,7 @@ impl Access {
         let mut tickets = self.tickets.lock();
         let index = tickets.iter().position(|ticket| is_same_secret(secret.as_bytes(), &ticket.secret))?;
         let ticket = tickets.remove(index);
-        if (self.now)() < ticket.expires_at_ms { Some(&self.token) } else { None }
+        if (self.now)() < ticket.expires_at_ms { Some(self.token()) } else { None }
     }
 }
 
@@ -98,11 +85,10 @@ mod tests {
 
     use super::*;
 
-    /// These are the second test case of RFC 4231.
-    const TOKEN: &str = "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843";
+    const TOKEN: &str = "5bdcc146bf60754e";
 
     fn secrets() -> Secrets {
-        Secrets { key: "Jefe".to_owned(), challenge: "what do ya want for nothing?".to_owned() }
+        Secrets { token: TOKEN.to_owned(), proof: "08957".to_owned() }
     }
 
     #[test]
@@ -124,7 +110,7 @@ mod tests {
         let access = Access::new(secrets(), || 0);
         let bearer = format!("Bearer {TOKEN}");
         assert!(access.accepts(bearer.as_bytes()));
-        for wrong in [TOKEN, &bearer[..bearer.len() - 1], "Bearer ", "Bearer Jefe"] {
+        for wrong in [TOKEN, &bearer[..bearer.len() - 1], "Bearer ", "Bearer 08957"] {
             assert!(!access.accepts(wrong.as_bytes()));
         }
         access.revoke();

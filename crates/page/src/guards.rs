@@ -1,5 +1,6 @@
 //! Middleware that keeps other sites, and other users of this computer, out of the page.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
@@ -23,11 +24,27 @@ const RESPONSE_HEADERS: [(&str, &str); 6] = [
     ("cross-origin-resource-policy", "same-origin"),
 ];
 
+const PROOF_HEADER: &str = "earmark-proof";
+
+/// Where the page is served.
+#[derive(Clone, Copy)]
+pub struct Addresses {
+    /// On 127.0.0.1, which tunnels and other programs expect.
+    pub usual: SocketAddr,
+    /// Browsers are sent here. A hostile page could leave a service worker at each port of 127.0.0.1, but not at
+    /// each port of every loopback address.
+    pub unguessable: SocketAddr,
+}
+
 /// Checking the Host defeats DNS rebinding: a site that points its own name at loopback still sends that name.
-pub(crate) async fn require_own_origin(State(port): State<u16>, request: Request, next: Next) -> Response {
+pub(crate) async fn require_own_origin(
+    State(Addresses { usual, unguessable }): State<Addresses>,
+    request: Request,
+    next: Next,
+) -> Response {
     let headers = request.headers();
-    let is_own_origin = ["127.0.0.1", "localhost"].iter().any(|name| {
-        let host = format!("{name}:{port}");
+    let own_hosts = [usual.to_string(), unguessable.to_string(), format!("localhost:{}", usual.port())];
+    let is_own_origin = own_hosts.into_iter().any(|host| {
         headers.get(header::HOST).is_some_and(|given| *given == host)
             && headers.get(header::ORIGIN).is_none_or(|given| *given == format!("http://{host}"))
     });
@@ -47,7 +64,10 @@ pub(crate) async fn require_token(
     request: Request,
     next: Next,
 ) -> Response {
-    if has_token(&access, &request) { next.run(request).await } else { unauthorized() }
+    if !has_token(&access, &request) {
+        return unauthorized();
+    }
+    ([(PROOF_HEADER, access.secrets.proof.clone())], next.run(request).await).into_response()
 }
 
 pub(crate) fn has_token(access: &Access, request: &Request) -> bool {

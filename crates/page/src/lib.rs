@@ -7,4 +7,5 @@ mod guards;
 mod routes;
 
 pub use access::Secrets;
+pub use guards::Addresses;
 pub use routes::Page;

@@ -1,8 +1,10 @@
 // The daemon's gRPC methods, called through the gateway in ../src/gateway.rs.
 
-import { authorization, renewToken } from "./access.js";
+import { authorization, checkProof, isAddressTakenOver } from "./access.js";
 
-export const NO_DAEMON = "Earmark does not answer. If it has stopped, start it with `earmark run`";
+export const NO_DAEMON =
+  "Earmark does not answer. If it has stopped, start it with `earmark run`, and open this page again with `earmark ui`";
+const ADDRESS_LOST = "Earmark is no longer at this address. Open the page again with `earmark ui`";
 const READ_TIMEOUT_MS = 15_000;
 /** A change may have to wait for the last words to be recognised, or for a large database to be scrubbed. */
 const CHANGE_TIMEOUT_MS = 120_000;
@@ -27,12 +29,13 @@ const ERRORS_BY_STATUS = { 401: UnauthorizedError, 404: NotFoundError, 429: Busy
  */
 async function send(method, request, signal) {
   const body = request instanceof ArrayBuffer ? request : JSON.stringify(request);
-  const attempt = () =>
-    fetch(`/api/${method}`, { method: "POST", headers: authorization(), body, signal }).catch((error) => {
-      throw signal.aborted ? error : new Error(NO_DAEMON);
-    });
-  let reply = await attempt();
-  if (reply.status === 401 && (await renewToken().catch(() => false))) reply = await attempt();
+  if (isAddressTakenOver()) throw new UnauthorizedError(ADDRESS_LOST);
+  const options = { method: "POST", headers: authorization(), body, signal };
+  const reply = await fetch(`/api/${method}`, options).catch((error) => {
+    throw signal.aborted ? error : new Error(NO_DAEMON);
+  });
+  checkProof(reply);
+  if (isAddressTakenOver()) throw new UnauthorizedError(ADDRESS_LOST);
   if (!reply.ok) throw new (ERRORS_BY_STATUS[reply.status] ?? Error)(await reply.text());
   return reply;
 }

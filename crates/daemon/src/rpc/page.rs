@@ -1,37 +1,50 @@
 //! The page's port. It is opened when `earmark ui` first asks for it, and again at each start until it is closed.
+//!
+//! The page never comes back to an earlier address. While the daemon was stopped, another user's program may have
+//! served a page of its own there. A browser lets that page read all that it keeps for the address, and leave a
+//! service worker behind that sees every later token. So the way back is a file that only the user can read.
 
-use std::io::Write;
-use std::net::Ipv4Addr;
+use std::io::{self, ErrorKind, Write};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::Request;
 use axum::middleware::map_request;
 use earmark_core::ports::Clock;
-use earmark_page::{Page, Secrets};
+use earmark_page::{Addresses, Page, Secrets};
 use earmark_store::random_secret;
-use serde::{Deserialize, Serialize};
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
-use tokio::task::AbortHandle;
+use tokio::task::JoinSet;
 
 use super::connections::{self, mark_authenticated};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::home::{Home, remove_if_present};
 
-const FILE_VERSION: u32 = 1;
+/// Browsers refuse some of the ports below these.
+const PORTS: RangeInclusive<u32> = 20_000..=65_535;
+/// With endless attempts, a program that holds all other ports could choose ours.
+const MAX_ATTEMPTS: usize = 8;
 
-/// What must stay the same for a browser to come back after a restart.
-#[derive(Serialize, Deserialize)]
-struct SavedPage {
-    version: u32,
-    port: u16,
-    key: String,
+impl Home {
+    /// The file to bookmark, which leads a browser to the page. While it exists, each start opens the page.
+    pub fn page_bookmark(&self) -> PathBuf {
+        self.run_folder().join("page.html")
+    }
+}
+
+struct Running {
+    page: Arc<Page>,
+    /// Dropping this closes the ports.
+    _accepting: JoinSet<()>,
 }
 
 pub(super) struct PageServer {
     home: Home,
     clock: Arc<dyn Clock>,
-    running: Mutex<Option<(Arc<Page>, AbortHandle)>>,
+    running: Mutex<Option<Running>>,
 }
 
 impl PageServer {
@@ -39,57 +52,50 @@ impl PageServer {
         Self { home, clock, running: Mutex::default() }
     }
 
-    /// Returns the page. If it is not being served, it gets a free port and a new key.
+    /// Returns the page. If it is not being served, it gets new addresses and a new token.
     pub async fn open(&self) -> Result<Arc<Page>> {
         let mut running = self.running.lock().await;
-        if let Some((page, _)) = &*running {
+        if let Some(Running { page, .. }) = &*running {
             return Ok(Arc::clone(page));
         }
-        let (listener, port) = listen(0).await?;
-        let saved = SavedPage { version: FILE_VERSION, port, key: random_secret()? };
+        let page = Arc::clone(&running.insert(self.serve().await?).page);
         // On a full disk the page must still open, since that is when people use it to forget.
-        if let Err(error) = self.save(&saved) {
-            tracing::warn!("browsers will not reconnect to the page after a restart: {error}");
+        if let Err(error) = self.save_bookmark(&page) {
+            tracing::warn!("the bookmark will not lead to the page: {error}");
         }
-        let (page, _) = running.insert(self.serve(listener, saved)?);
-        Ok(Arc::clone(page))
+        Ok(page)
     }
 
-    /// Serves the page on the port that it had before, if it had one.
+    /// Serves the page if it was being served when the daemon stopped.
     pub async fn reopen(&self) {
-        let saved =
-            std::fs::read(self.home.page_file()).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let Some(saved @ SavedPage { version: FILE_VERSION, .. }) = saved else { return };
-        match listen(saved.port).await.and_then(|(listener, _)| self.serve(listener, saved)) {
-            Ok(running) => *self.running.lock().await = Some(running),
-            // Whoever has that port now may have been posing as the page, so no browser is trusted any more.
-            Err(error) => {
-                tracing::warn!("{error}; run `earmark ui` to open it at a new address");
-                remove_if_present(&self.home.page_file()).ok();
-            }
+        let was_open = self.home.page_bookmark().exists() || self.home.page_file().exists();
+        if was_open && let Err(error) = self.open().await {
+            tracing::warn!("{error}; run `earmark ui` to try again");
         }
     }
 
     pub async fn close(&self) -> Result<()> {
-        if let Some((page, accepting)) = self.running.lock().await.take() {
+        if let Some(Running { page, .. }) = self.running.lock().await.take() {
             page.revoke();
-            accepting.abort();
         }
-        remove_if_present(&self.home.page_file()).map_err(Error::io("delete the page's key"))
+        remove_if_present(&self.home.page_bookmark()).map_err(Error::io("delete the page's bookmark"))
     }
 
     /// A temporary file can be read only by the user.
-    fn save(&self, saved: &SavedPage) -> std::io::Result<()> {
+    fn save_bookmark(&self, page: &Page) -> io::Result<()> {
+        // The bookmark takes the place of `page.json`, whose port and key must never be used again.
+        remove_if_present(&self.home.page_file())?;
         let mut file = tempfile::NamedTempFile::new_in(self.home.run_folder())?;
-        file.write_all(&serde_json::to_vec(saved)?)?;
-        file.persist(self.home.page_file())?;
+        file.write_all(page.bookmark().as_bytes())?;
+        file.persist(self.home.page_bookmark())?;
         Ok(())
     }
 
-    fn serve(&self, listener: TcpListener, saved: SavedPage) -> Result<(Arc<Page>, AbortHandle)> {
+    async fn serve(&self) -> Result<Running> {
+        let (listeners, addresses) = listen().await.map_err(Error::io("listen on loopback for the page"))?;
         let clock = Arc::clone(&self.clock);
-        let secrets = Secrets { key: saved.key, challenge: random_secret()? };
-        let page = Arc::new(Page::new(self.home.socket(), saved.port, secrets, move || clock.now()));
+        let secrets = Secrets { token: random_secret()?, proof: random_secret()? };
+        let page = Arc::new(Page::new(self.home.socket(), addresses, secrets, move || clock.now()));
 
         let token_holder = Arc::clone(&page);
         let keep_authenticated_open = map_request(move |request: Request| {
@@ -99,14 +105,35 @@ impl PageServer {
             async { request }
         });
         let router = Arc::clone(&page).router().layer(keep_authenticated_open);
-        Ok((page, tokio::spawn(connections::accept(listener, None, router)).abort_handle()))
+        let accept = |listener| connections::accept(listener, None, router.clone());
+        Ok(Running { page, _accepting: listeners.into_iter().map(accept).collect() })
     }
 }
 
-/// With port 0, the system chooses one.
-async fn listen(port: u16) -> Result<(TcpListener, u16)> {
-    let failed = || Error::io("listen on loopback for the page");
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed())?;
-    let port = listener.local_addr().map_err(failed())?.port();
-    Ok((listener, port))
+/// Listens on 127.0.0.1, and with the same port on a random one of the 16 million other loopback addresses.
+async fn listen() -> io::Result<(Vec<TcpListener>, Addresses)> {
+    let usual_listener = listen_on_a_random_port().await?;
+    let usual = usual_listener.local_addr()?;
+    let [_, second, third, fourth] = getrandom::u32()?.to_be_bytes();
+    // The clamp keeps clear of 127.0.0.1, and of the addresses that stand for the whole network.
+    let random = SocketAddr::from(([127, second.clamp(1, 254), third, fourth], usual.port()));
+    match TcpListener::bind(random).await {
+        Ok(listener) => Ok((vec![usual_listener, listener], Addresses { usual, unguessable: random })),
+        // macOS has no other loopback address.
+        Err(error) if error.kind() == ErrorKind::AddrNotAvailable => {
+            Ok((vec![usual_listener], Addresses { usual, unguessable: usual }))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+async fn listen_on_a_random_port() -> io::Result<TcpListener> {
+    for _ in 0..MAX_ATTEMPTS {
+        let port = PORTS.start() + getrandom::u32()? % (PORTS.end() - PORTS.start() + 1);
+        match TcpListener::bind((Ipv4Addr::LOCALHOST, port as u16)).await {
+            Err(error) if error.kind() == ErrorKind::AddrInUse => {}
+            outcome => return outcome,
+        }
+    }
+    Err(ErrorKind::AddrInUse.into())
 }

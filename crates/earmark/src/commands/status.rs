@@ -39,7 +39,9 @@ pub async fn watch(home: &Home, output: &Output) -> Result<()> {
 
 pub async fn open_page(home: &Home, no_open: bool, output: &Output) -> Result<()> {
     let page = connect(home).await?.open_page(OpenPageRequest {}).await?.into_inner();
-    output.print(&json!({"url": page.url}), [page.url.as_str()])?;
+    let bookmark = format!("file://{}", std::path::absolute(home.page_bookmark())?.display());
+    output.print(&json!({"url": page.url, "bookmark": bookmark}), [page.url.as_str()])?;
+    tracing::info!("That address lasts until the daemon stops. To come back, bookmark {bookmark}");
     if !no_open && let Err(error) = open_in_browser(&page.one_time_url) {
         tracing::warn!("{error:#}; open that address yourself");
     }
