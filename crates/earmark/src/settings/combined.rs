@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use config::Environment;
 use earmark_core::time::{DAY, MINUTE, Millis, SECOND};
 use earmark_daemon::{Home, Policy};
 use earmark_devices::Choice;
@@ -41,9 +42,7 @@ impl Settings {
     pub fn load_with_flags(home: &Home, flags: &[Flag]) -> Result<Self> {
         let file = file::path(home);
         let text = read_text(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let mut sources = Sources::from_file(&file, &text, &keys())?;
-        sources.add_environment(&keys(), |name| std::env::var_os(name))?;
-        sources.add_flags(flags);
+        let sources = Sources::new(&file, &text, Environment::default(), flags, &keys())?;
         let settings = Self::from_sources(&sources)?;
         if settings.timezone.is_none() {
             check_zone_variable()?;
@@ -115,12 +114,10 @@ mod tests {
     use crate::settings::template;
 
     fn load(file: &str, environment: &[(&str, &str)], flags: &[Flag]) -> Result<Settings> {
-        let mut sources = Sources::from_file(Path::new("/earmark/config.toml"), file, &keys())?;
-        sources.add_environment(&keys(), |wanted| {
-            environment.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.into())
-        })?;
-        sources.add_flags(flags);
-        Settings::from_sources(&sources)
+        let variables = environment.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        let environment = Environment::default().source(Some(variables));
+        let path = Path::new("/earmark/config.toml");
+        Settings::from_sources(&Sources::new(path, file, environment, flags, &keys())?)
     }
 
     fn error_of(file: &str, environment: &[(&str, &str)]) -> String {
@@ -181,6 +178,14 @@ mod tests {
         let settings = load("language = ['zh,en']", &[("EARMARK_VOCABULARY", "Kim，Lee, Bo")], &[]).unwrap();
         assert_eq!(settings.vocabulary.as_deref().unwrap(), ["Kim", "Lee", "Bo"]);
         assert_eq!(settings.language, ["zh", "en"]);
+    }
+
+    #[test]
+    fn a_variable_is_taken_as_it_is_written_and_its_path_starts_from_the_current_folder() {
+        let variables = [("EARMARK_SUMMARY_KEY", "0012"), ("EARMARK_MODELS", "mine"), ("EARMARK_HOME", "x")];
+        let settings = load("", &variables, &[]).unwrap();
+        assert_eq!(settings.summary_key.as_deref(), Some("0012"));
+        assert_eq!(settings.models, std::env::current_dir().unwrap().join("mine"));
     }
 
     #[test]

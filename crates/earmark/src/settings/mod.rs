@@ -2,7 +2,6 @@
 
 mod combined;
 pub mod file;
-mod given;
 mod list;
 mod parse;
 mod sources;

@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::given::Given;
+use super::sources::Given;
 use crate::system::home;
 
 /// What separates the items of a list that is written as text, on a Western or a Chinese keyboard.

@@ -1,13 +1,11 @@
 //! Finds the value that wins for each setting: a flag's, the environment's or the file's.
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
+use config::{Config, Environment, File, FileFormat, Map, Source, Value, ValueKind};
 
-use super::given::Given;
-
+const VARIABLE_PREFIX: &str = "EARMARK";
 /// An unknown key that is this similar to a known one (Jaro-Winkler, 0 to 1) is probably a typo of it.
 const TYPO_SIMILARITY: f64 = 0.8;
 
@@ -18,65 +16,53 @@ pub struct Flag<'a> {
 }
 
 pub fn variable_name(key: &str) -> String {
-    format!("EARMARK_{}", key.to_uppercase())
+    format!("{VARIABLE_PREFIX}_{}", key.to_uppercase())
+}
+
+/// One setting's value as the user gave it, before it is parsed.
+pub(super) struct Given {
+    /// The value as it would be written in the environment, so that each setting needs only one parser.
+    pub text: String,
+    /// The items, if the value was a TOML array. Unlike `text`, they keep the commas inside them.
+    pub items: Option<Vec<String>>,
+    /// The folder that a relative path starts from.
+    pub base: PathBuf,
 }
 
 pub(super) struct Sources {
     file: PathBuf,
-    values: BTreeMap<String, Given>,
+    /// A value from the file has no origin, and one from a flag has that flag.
+    values: Map<String, Value>,
 }
 
 impl Sources {
-    /// Starts from the settings in `file`, whose contents are `text`. `keys` are those of all settings.
-    pub fn from_file(file: &Path, text: &str, keys: &[&str]) -> Result<Self> {
-        let table: toml::Table = text.parse().with_context(|| format!("cannot read {}", file.display()))?;
-        let mut values = BTreeMap::new();
-        for (key, value) in table {
+    /// `text` is the contents of `file`, which may set only the `keys`. An empty variable counts as not set.
+    pub fn new(
+        file: &Path,
+        text: &str,
+        environment: Environment,
+        flags: &[Flag],
+        keys: &[&str],
+    ) -> Result<Self> {
+        let from_file = File::from_str(text, FileFormat::Toml);
+        for key in from_file.collect().with_context(|| format!("cannot read {}", file.display()))?.keys() {
             if !keys.contains(&key.as_str()) {
-                bail!("{} has no setting called {key}; {}", file.display(), advice_on_unknown(&key, keys));
-            }
-            let given = Given::from_file(&key, &value, file);
-            values.insert(key, given);
-        }
-        Ok(Self { file: file.to_owned(), values })
-    }
-
-    /// An empty variable counts as not set.
-    pub fn add_environment(&mut self, keys: &[&str], read: impl Fn(&str) -> Option<OsString>) -> Result<()> {
-        for &key in keys {
-            let variable = variable_name(key);
-            if let Some(value) = read(&variable)
-                && !value.is_empty()
-            {
-                let text = value.into_string().map_err(|_| anyhow!("{variable} is not UTF-8 text"))?;
-                self.values.insert(key.to_owned(), Given::from_text(text, variable));
+                bail!("{} has no setting called {key}; {}", file.display(), advice_on_unknown(key, keys));
             }
         }
-        Ok(())
-    }
-
-    pub fn add_flags(&mut self, flags: &[Flag]) {
+        let environment = environment.prefix(VARIABLE_PREFIX).ignore_empty(true);
+        let mut layers = Config::builder().add_source(from_file).add_source(environment);
         for Flag { key, value } in flags {
-            if let Some(value) = value {
-                let origin = format!("--{}", key.replace('_', "-"));
-                self.values.insert(key.to_string(), Given::from_text(value.to_string(), origin));
-            }
+            let flag = format!("--{}", key.replace('_', "-"));
+            layers = layers.set_override_option(key, value.map(|value| Value::new(Some(&flag), value)))?;
         }
+        Ok(Self { file: file.to_owned(), values: layers.build()?.collect()? })
     }
 
     /// Parses the setting, if the user gave it. An error says where it was set, and to what.
     pub fn read<T>(&self, key: &str, parse: impl FnOnce(&Given) -> Result<T>) -> Result<Option<T>> {
-        let Some(given) = self.values.get(key) else { return Ok(None) };
-        let value = parse(given).with_context(|| self.describe(key))?;
-        Ok(Some(value))
-    }
-
-    /// Where a setting was set and to what, for the start of an error.
-    pub fn describe(&self, key: &str) -> String {
-        match self.values.get(key) {
-            Some(given) => format!("{} is {:?}", given.origin, given.text),
-            None => format!("{key} is not set"),
-        }
+        let Some(value) = self.values.get(key) else { return Ok(None) };
+        Ok(Some(parse(&self.given(value)).with_context(|| self.describe(key))?))
     }
 
     /// Like `read`, but a setting that was not given is parsed as if the file had `default_toml` for it.
@@ -88,8 +74,34 @@ impl Sources {
     ) -> Result<T> {
         match self.read(key, &parse)? {
             Some(value) => Ok(value),
-            None => parse(&Given::from_file(key, &default_toml.parse()?, &self.file)),
+            None => parse(&self.given(&default_toml.parse::<toml::Value>()?.try_into()?)),
         }
+    }
+
+    /// Where a setting was set and to what, for the start of an error.
+    pub fn describe(&self, key: &str) -> String {
+        let Some(value) = self.values.get(key) else { return format!("{key} is not set") };
+        let origin = match value.origin() {
+            None => format!("{key} in {}", self.file.display()),
+            Some(flag) if flag.starts_with("--") => flag.to_owned(),
+            Some(_) => variable_name(key),
+        };
+        format!("{origin} is {:?}", as_text(value))
+    }
+
+    fn given(&self, value: &Value) -> Given {
+        Given {
+            text: as_text(value),
+            items: value.clone().into_array().ok().map(|items| items.iter().map(as_text).collect()),
+            base: if value.origin().is_none() { self.file.with_file_name("") } else { PathBuf::from(".") },
+        }
+    }
+}
+
+fn as_text(value: &Value) -> String {
+    match &value.kind {
+        ValueKind::Array(items) => items.iter().map(as_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
     }
 }
 
