@@ -6,10 +6,11 @@
 use earmark_core::limits::MAX_OMI_FRAME_BYTES;
 use earmark_core::ports::Fault;
 use earmark_core::speech::audio::from_pcm16;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_PCM_MULAW;
 
 use crate::convert::Converter;
 use crate::opus::Opus;
-use crate::pcm::Coding;
+use crate::pcm;
 
 /// A notification whose counter is less than this far behind the latest is a repeat.
 const REPEAT_WINDOW: u16 = 64;
@@ -27,7 +28,7 @@ impl Codec {
     fn decode(&mut self, frame: &[u8]) -> Option<Vec<f32>> {
         match self {
             Self::Pcm16 => Some(from_pcm16(frame)),
-            Self::MuLaw => Some(frame.iter().map(|&byte| Coding::MuLaw.decode(&[byte])).collect()),
+            Self::MuLaw => pcm::decode(CODEC_ID_PCM_MULAW, frame).ok(),
             Self::Opus(opus) => opus.decode(frame).ok(),
         }
     }

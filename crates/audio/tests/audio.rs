@@ -111,6 +111,33 @@ fn a_wav_whose_header_was_never_finished_is_read_to_its_end() {
 }
 
 #[test]
+fn each_coding_and_byte_order_of_a_wav_file_gives_its_standard_values() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (signature, code, bits, sample, expected) in [
+        (b"RIFF", 1, 8, &[0xc0][..], 16_384),
+        (b"RIFX", 1, 24, &[0xc0, 0, 0], -16_384),
+        (b"RF64", 1, 24, &[0, 0, 0x40, 0], 16_384),
+        (b"RIFF", 1, 36, &[0, 0, 0, 0, 0xc0], -16_384),
+        (b"RIFX", 3, 64, &0.25f64.to_be_bytes(), 8192),
+        (b"RIFF", 6, 8, &[0x2a], -32_256),
+        (b"RIFF", 7, 8, &[0x00], -32_124),
+    ] {
+        let number = |value: usize, width: usize| match signature {
+            b"RIFX" => value.to_be_bytes()[size_of::<usize>() - width..].to_vec(),
+            _ => value.to_le_bytes()[..width].to_vec(),
+        };
+        let size = sample.len();
+        let format = [(16, 4), (code, 2), (1, 2), (16_000, 4), (16_000 * size, 4), (size, 2), (bits, 2)];
+        let format = format.map(|(value, width)| number(value, width)).concat();
+        let parts =
+            [signature, &number(36 + size, 4)[..], b"WAVEfmt ", &format, b"data", &number(size, 4), sample];
+        std::fs::write(file.path(), parts.concat()).unwrap();
+        let samples: Vec<f32> = AudioFile::open(file.path()).unwrap().flat_map(Result::unwrap).collect();
+        assert_eq!(samples, [expected as f32 / 32_768.0], "code {code}, {bits} bits");
+    }
+}
+
+#[test]
 fn an_error_does_not_repeat_an_escape_in_the_files_name() {
     let fault = AudioFile::open("no such\u{1b}[2J\u{202e}.wav".as_ref()).err().unwrap();
     assert!(fault.0.starts_with("cannot read no such [2J .wav: "), "{fault:?}");

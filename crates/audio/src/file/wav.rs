@@ -1,14 +1,18 @@
-//! Uncompressed WAV. Neither hound nor symphonia reads RF64, big-endian files, or a header that was never finished.
+//! Finds the samples in a WAV file, for symphonia to decode.
+//!
+//! The WAV readers of hound and symphonia refuse RF64 and big-endian files, believe a header that was never
+//! finished, and skip the time of recording. So the chunks are read here.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Take};
 use std::ops::Range;
 
 use earmark_core::time::{Millis, SECOND};
+use symphonia::core::codecs::audio::{AudioCodecId, well_known as codecs};
 
 use super::decoder::{Block, Cause, Decoder, Layout, Metadata, OpenedFile, OpenedTrack};
 use crate::convert::Converter;
-use crate::pcm::Coding;
+use crate::pcm;
 
 /// No real file has more chunks. The limit ends the search in a damaged one.
 const MAX_CHUNKS: usize = 256;
@@ -48,6 +52,13 @@ impl ByteOrder {
             Self::Little => digits.rev().fold(0, append),
         }
     }
+}
+
+/// How one sample is written.
+pub(super) struct Coding {
+    codec: AudioCodecId,
+    /// The bytes of the sample that the codec takes, counted from the least significant.
+    bytes: Range<usize>,
 }
 
 /// What the `fmt ` chunk says.
@@ -93,16 +104,21 @@ impl Format {
         if !frame_bytes.is_multiple_of(channels.into()) || bits > self.sample_bytes() * 8 {
             return Err(inconsistent().into());
         }
-        Ok(Some(match (self.code, self.sample_bytes()) {
-            (INTEGER_CODE, 1) => Coding::Unsigned,
+        let width = self.sample_bytes() as usize;
+        let (codec, bytes) = match (self.code, width) {
+            (INTEGER_CODE, 1) => (codecs::CODEC_ID_PCM_U8, 0..1),
+            (INTEGER_CODE, 2) => (codecs::CODEC_ID_PCM_S16LE, 0..2),
             // Only the plain header puts 24 bits at the low end of four bytes, as ALSA does.
-            (INTEGER_CODE, 4) if bits == 24 && !self.is_extensible => Coding::Low24,
-            (INTEGER_CODE, 2..=8) => Coding::Signed,
-            (FLOAT_CODE, 4 | 8) => Coding::Float,
-            (A_LAW_CODE, 1) => Coding::ALaw,
-            (MU_LAW_CODE, 1) => Coding::MuLaw,
+            (INTEGER_CODE, 4) if bits == 24 && !self.is_extensible => (codecs::CODEC_ID_PCM_S24LE, 0..3),
+            (INTEGER_CODE, 3) => (codecs::CODEC_ID_PCM_S24LE, 0..3),
+            (INTEGER_CODE, 4..=8) => (codecs::CODEC_ID_PCM_S32LE, width - 4..width),
+            (FLOAT_CODE, 4) => (codecs::CODEC_ID_PCM_F32LE, 0..4),
+            (FLOAT_CODE, 8) => (codecs::CODEC_ID_PCM_F64LE, 0..8),
+            (A_LAW_CODE, 1) => (codecs::CODEC_ID_PCM_ALAW, 0..1),
+            (MU_LAW_CODE, 1) => (codecs::CODEC_ID_PCM_MULAW, 0..1),
             _ => return Err(inconsistent().into()),
-        }))
+        };
+        Ok(Some(Coding { codec, bytes }))
     }
 }
 
@@ -214,16 +230,16 @@ impl Decoder for SampleReader {
         let mut bytes = Vec::new();
         let whole_frames = BLOCK_BYTES.next_multiple_of(self.format.frame_bytes);
         (&mut self.data).take(whole_frames).read_to_end(&mut bytes)?;
-        let mut samples = Vec::new();
+        let mut coded = Vec::new();
         for sample in bytes.chunks_exact_mut(self.format.sample_bytes() as usize) {
             if self.order == ByteOrder::Big {
                 sample.reverse();
             }
-            samples.push(self.coding.decode(sample));
+            coded.extend_from_slice(&sample[self.coding.bytes.clone()]);
         }
-        if samples.is_empty() {
+        if coded.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Block { layout: self.format.layout, samples }))
+        Ok(Some(Block { layout: self.format.layout, samples: pcm::decode(self.coding.codec, &coded)? }))
     }
 }
