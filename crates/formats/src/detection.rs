@@ -135,7 +135,7 @@ fn detect_text(head: &str) -> Option<Content> {
 fn detect_json(file: &mut (impl Read + Seek), is_list: bool) -> Result<Option<Content>> {
     let mut keys_inside = |inside: &[&str], last_keys: &[&str]| -> Result<Keys> {
         file.rewind()?;
-        Ok(json::first_keys(text::decoded(&mut *file)?, inside, last_keys))
+        Ok(json::first_keys(text::as_utf8(&mut *file), inside, last_keys))
     };
     let keys = keys_inside(&[], &SETTLING_KEYS)?;
     let is_note = keys.has_any(&["kind"]) && keys.has_any(&["text"]);

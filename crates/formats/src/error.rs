@@ -47,8 +47,7 @@ impl Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        // A reader that finds something wrong with the text wraps one of these errors in its own.
-        error.downcast().unwrap_or_else(|error| Self::new(format!("cannot read it: {error}")))
+        Self::new(format!("cannot read it: {error}"))
     }
 }
 

@@ -32,3 +32,4 @@ pub use error::Error;
 pub use limits::check_file_size;
 pub use options::{Placement, ReadOptions};
 pub use reading::{FileInfo, read};
+pub use text::as_utf8;

@@ -5,7 +5,7 @@ use std::io;
 use anyhow::{Context, Result};
 use earmark_api::{QueryMemoryRequest, RecallContextRequest, SaveNoteRequest, Sweep};
 use earmark_daemon::Home;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use earmark_formats::as_utf8;
 
 use crate::cli::agents::{Note, Query, Recall};
 use crate::daemon::connection::{connect, connect_or_start};
@@ -38,7 +38,7 @@ fn note_text(words: &[String]) -> Result<String> {
     if words != ["-"] {
         return Ok(words.join(" "));
     }
-    let input = DecodeReaderBytesBuilder::new().strip_bom(true).build(io::stdin());
+    let input = as_utf8(io::stdin());
     Ok(io::read_to_string(input).context("cannot read standard input")?.trim_end().to_owned())
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use earmark_formats::as_utf8;
 use sha2::{Digest, Sha256};
 
 /// Large enough to keep a disk busy, and far below gRPC's limit for one message.
@@ -17,7 +17,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(String::new()),
         Err(error) => return Err(error),
     };
-    io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file))
+    io::read_to_string(as_utf8(file))
 }
 
 pub fn chunks(mut file: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {

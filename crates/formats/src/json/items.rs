@@ -51,7 +51,7 @@ pub(crate) fn read_items<T: Item>(
 ) -> Result<()> {
     let budget = ReadBudget::new(MAX_RECORD_BYTES);
     let mut deserializer =
-        serde_json::Deserializer::from_reader(BufReader::new(budget.apply_to(text::tidied(file)?)));
+        serde_json::Deserializer::from_reader(BufReader::new(budget.apply_to(text::as_utf8(file))));
     let mut progress = Progress {
         sink,
         user_name: options.user_name,

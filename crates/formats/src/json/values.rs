@@ -9,10 +9,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::Result;
 use crate::limits::check_count;
+use crate::text::NOT_UTF8;
 
 /// The JSON library's message, with the column but without the line. The caller knows the line in the file.
 pub(crate) fn describe_error(error: &serde_json::Error) -> String {
-    error.to_string().replace(&format!(" at line {} column ", error.line()), " at column ")
+    let description = error.to_string().replace(&format!(" at line {} column ", error.line()), " at column ");
+    // serde_json tells this error from the others only by its words.
+    description.replace("invalid unicode code point", NOT_UTF8)
 }
 
 /// A time in ISO 8601. One without an offset is in UTC, which is what other products' servers keep.

@@ -90,12 +90,20 @@ fn what_is_broken_is_named_by_its_line() {
 }
 
 #[test]
+fn json_in_another_encoding_is_named_by_its_line() {
+    let (before, after) = OMI.split_once("\"text\": \"").unwrap();
+    let error = read(&[before.as_bytes(), b"\"text\": \"caf\xe9 ", after.as_bytes()].concat()).unwrap_err();
+    let expected = format!("line {}: it is not UTF-8 text", before.lines().count());
+    assert!(error.starts_with(&expected), "{error}");
+}
+
+#[test]
 fn saved_replies_of_an_api_read_like_its_export() {
     let [omi, limitless] = [OMI, LIMITLESS].map(|text| serde_json::from_str::<Value>(text).unwrap());
     let (conversations, lifelog) = (&omi["conversations"], &limitless["data"]["lifelogs"][0]);
     for (export, reply) in [
         (OMI, conversations.to_string()),
-        (OMI, format!("{}\n\u{feff}{}{}", conversations[0], conversations[1], conversations[2])),
+        (OMI, format!("{}\n{}{}", conversations[0], conversations[1], conversations[2])),
         (LIMITLESS, lifelog.to_string()),
         (LIMITLESS, json!([lifelog]).to_string()),
         (LIMITLESS, json!({"data": {"lifelog": lifelog}}).to_string()),
