@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn a_card_says_when_a_field_was_cut() {
-        let has_remark = |length| brief(&recording(&"x".repeat(length)), &TimeZone::UTC).contains("<note>");
-        assert!(!has_remark(BRIEF.title) && has_remark(BRIEF.title + 1));
+        let has_note = |length| brief(&recording(&"x".repeat(length)), &TimeZone::UTC).contains("<note>");
+        assert!(!has_note(BRIEF.title) && has_note(BRIEF.title + 1));
     }
 }

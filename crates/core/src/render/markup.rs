@@ -156,7 +156,7 @@ pub(super) fn pending_row(
     format!("[{}] {}\n", clock_time(start, zone), clip_speech(text, words_limit, memory))
 }
 
-/// Earmark's own remark on a result. Speech cannot forge one, since speech cannot hold a tag.
+/// Earmark's own note on a result. Speech cannot forge one, since speech cannot hold a tag.
 pub fn note(text: &str) -> String {
     format!("<note>{}</note>\n", escape(text))
 }

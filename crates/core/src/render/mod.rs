@@ -1,6 +1,7 @@
 //! The text of the tools' results. Every size here is counted in code points, after escaping.
 
 mod card;
+pub mod caveats;
 pub mod commitment;
 pub mod context;
 mod entry;
@@ -10,7 +11,6 @@ mod markup;
 pub mod packet;
 pub mod page;
 pub mod query;
-pub mod remarks;
 pub mod search;
 mod size;
 mod unclear;

@@ -3,8 +3,8 @@
 use jiff::tz::TimeZone;
 
 use super::card::media_attribute;
+use super::caveats::Caveats;
 use super::markup::{CUT, attributes, clip, escape, named_row, note};
-use super::remarks::Remarks;
 use super::size::{RESULT_LIMIT, take_fitting, width};
 use crate::model::memory::Line;
 use crate::model::note::text_of;
@@ -21,24 +21,24 @@ const WHOLE_WORDS: usize = RESULT_LIMIT;
 pub struct Packet {
     pub excerpts: Vec<Excerpt>,
     pub text: String,
-    pub remarks: Remarks,
+    pub caveats: Caveats,
 }
 
 impl Packet {
     /// Takes up to `limit` of `excerpts` in order, and skips those that do not fit. The first is cut to fit.
     ///
-    /// The `remarks` stand first, unless they would take more than half of the budget.
+    /// The `caveats` stand first, unless they would take more than half of the budget.
     pub fn of_best(
         excerpts: Vec<Excerpt>,
-        mut remarks: Remarks,
+        mut caveats: Caveats,
         limit: usize,
         budget: usize,
         zone: &TimeZone,
     ) -> Self {
-        remarks.has_only_weak = !excerpts.is_empty() && excerpts.iter().all(|excerpt| excerpt.is_weak);
-        let notes = take_fitting(remarks.notes().iter().map(|text| note(text)), 0, budget / 2).concat();
+        caveats.has_only_weak = !excerpts.is_empty() && excerpts.iter().all(|excerpt| excerpt.is_weak);
+        let notes = take_fitting(caveats.notes().iter().map(|text| note(text)), 0, budget / 2).concat();
         let packet = Self::of_fitting(excerpts, limit, budget - width(&notes), zone);
-        Self { text: notes + &packet.text, remarks, ..packet }
+        Self { text: notes + &packet.text, caveats, ..packet }
     }
 
     fn of_fitting(excerpts: Vec<Excerpt>, limit: usize, budget: usize, zone: &TimeZone) -> Self {
@@ -71,7 +71,7 @@ impl Packet {
             if width(&text) <= budget {
                 widest = Some(Self { excerpts, text, ..Self::default() });
             } else if let (None, Some(asked)) = (&widest, excerpts.first()) {
-                return Self::of_start_with_remark(asked, budget, zone);
+                return Self::of_start_with_note(asked, budget, zone);
             } else {
                 break;
             }
@@ -79,8 +79,8 @@ impl Packet {
         widest.unwrap_or_default()
     }
 
-    /// The start of an excerpt that does not fit, and a remark that says how to get the rest.
-    fn of_start_with_remark(excerpt: &Excerpt, budget: usize, zone: &TimeZone) -> Self {
+    /// The start of an excerpt that does not fit, and a note that says how to get the rest.
+    fn of_start_with_note(excerpt: &Excerpt, budget: usize, zone: &TimeZone) -> Self {
         let last = *excerpt.numbers().end();
         let goes_on_at =
             |next| note(&format!("It goes on at source={}", source(&excerpt.memory, next..=last)));
@@ -89,14 +89,14 @@ impl Packet {
         } else {
             note("It is cut; raise max_chars.")
         };
-        // The first remark is longest when it names a range, which has a hyphen and a second number.
-        let remark_width = (width(&goes_on_at(last)) + 1 + last.to_string().len()).max(width(&is_cut));
-        let mut packet = Self::of_start(excerpt, budget.saturating_sub(remark_width), zone);
-        let remark = match packet.excerpts.first().map(|shown| *shown.numbers().end()) {
+        // The first note is longest when it names a range, which has a hyphen and a second number.
+        let note_width = (width(&goes_on_at(last)) + 1 + last.to_string().len()).max(width(&is_cut));
+        let mut packet = Self::of_start(excerpt, budget.saturating_sub(note_width), zone);
+        let last_note = match packet.excerpts.first().map(|shown| *shown.numbers().end()) {
             Some(last_shown) if last_shown < last => goes_on_at(last_shown + 1),
             _ => is_cut,
         };
-        packet.try_append(&remark, budget);
+        packet.try_append(&last_note, budget);
         packet
     }
 
@@ -178,7 +178,7 @@ mod tests {
         let long = "a < b ".repeat(30);
         for budget in 1..500 {
             let excerpts = vec![excerpt(&[&long, "Next."]), excerpt(&["Short."])];
-            let best = Packet::of_best(excerpts.clone(), Remarks::default(), 5, budget, &TimeZone::UTC);
+            let best = Packet::of_best(excerpts.clone(), Caveats::default(), 5, budget, &TimeZone::UTC);
             let widest = Packet::of_widest(vec![excerpts[..1].to_vec(), excerpts], budget, &TimeZone::UTC);
             assert!(width(&best.text) <= budget && width(&widest.text) <= budget, "{budget}");
             assert!(budget < 150 || (best.text.contains("a &lt; b") && widest.text.contains("a &lt; b")));

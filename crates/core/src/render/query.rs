@@ -2,12 +2,12 @@
 
 use jiff::tz::TimeZone;
 
+use super::caveats::Caveats;
 use super::commitment::{self, Listed};
 use super::context::zone_name;
 use super::entry;
 pub use super::entry::Entry;
 use super::markup::{attribute, attributes, clip, continuation, escape_name, join_blocks, note};
-use super::remarks::Remarks;
 use crate::model::ids::Revision;
 use crate::time::{self, MINUTE, Millis};
 
@@ -23,7 +23,7 @@ pub struct QueryResult {
     /// The closest others, on the page on which the sure matches end.
     pub weak_entries: Vec<Entry>,
     pub commitments: Vec<Listed>,
-    pub remarks: Remarks,
+    pub caveats: Caveats,
     /// The cursor of the next page, or in a sweep the cursor to acknowledge with.
     pub next_cursor: Option<String>,
     pub has_more: bool,
@@ -79,7 +79,7 @@ pub struct Tally {
 /// Renders all of `result`. The caller checks whether the text fits, since the cursor depends on what is shown.
 pub fn render(result: &QueryResult, now: Millis, zone: &TimeZone) -> String {
     let mut blocks = vec![heading(result.beat, now, zone)];
-    blocks.push(result.remarks.notes().iter().map(|text| note(text)).collect());
+    blocks.push(result.caveats.notes().iter().map(|text| note(text)).collect());
     blocks.extend(result.entries.iter().map(|entry| entry::render(entry, false, now, zone)));
     blocks.extend(result.weak_entries.iter().map(|entry| entry::render(entry, true, now, zone)));
     blocks.push(result.commitments.iter().map(|listed| commitment::render(listed, zone)).collect());

@@ -3,8 +3,8 @@
 use jiff::tz::TimeZone;
 
 use super::card;
+use super::caveats::Caveats;
 use super::markup::{has_cut_line, join_blocks, note, row};
-use super::remarks::Remarks;
 use super::size::{BODY_LIMIT, take_fitting, width};
 use crate::model::memory::{Line, Memory};
 use crate::search::follow_up::FollowUp;
@@ -41,14 +41,14 @@ pub struct Findings {
     pub has_more: bool,
     /// How many sure matches were ranked, shown or not.
     pub total: usize,
-    pub remarks: Remarks,
+    pub caveats: Caveats,
 }
 
 /// Renders `findings`, and removes from them what does not fit.
 pub fn render(findings: &mut Findings, zone: &TimeZone) -> String {
-    let Findings { hits, weak, has_more, remarks, .. } = findings;
-    remarks.has_only_weak = hits.is_empty() && !weak.is_empty();
-    let notes: String = remarks.notes().iter().map(|text| note(text)).collect();
+    let Findings { hits, weak, has_more, caveats, .. } = findings;
+    caveats.has_only_weak = hits.is_empty() && !weak.is_empty();
+    let notes: String = caveats.notes().iter().map(|text| note(text)).collect();
     let cards = hits.iter().map(|hit| block(hit, zone)).chain(weak.iter().map(|hit| weak_block(hit, zone)));
     let mut blocks = take_fitting(cards, 1, BODY_LIMIT.saturating_sub(width(&notes)));
     *has_more |= blocks.len() < hits.len();

@@ -36,7 +36,7 @@ const DAY_EVIDENCE: f32 = 1.3;
 const MAX_WORD_EVIDENCE: f32 = 2.6;
 /// It counts for a follow-up if a named person is in both talks, and against it if each has only other people.
 const PEOPLE_EVIDENCE: f32 = 0.5;
-/// Any two everyday remarks are about this similar. Each [`SIMILARITY_STEP`] above or below it counts 1.
+/// Any two everyday sentences are about this similar. Each [`SIMILARITY_STEP`] above or below it counts 1.
 const USUAL_SIMILARITY: f32 = 0.35;
 const SIMILARITY_STEP: f32 = 0.16;
 
@@ -109,19 +109,19 @@ pub fn clues_in(lines: &[Line], people: &[String]) -> Vec<Clue> {
 
 /// Where one clue is in a later memory.
 #[derive(Debug, Clone, Copy)]
-pub struct Sighting {
+pub struct ClueMatch {
     pub line: u32,
     pub clue_index: usize,
     pub evidence: f32,
 }
 
 /// The line that has the most evidence near it, and that evidence. Clues that lie far apart are not added up.
-pub fn best_place(sightings: &[Sighting]) -> Option<(u32, f32)> {
+pub fn best_place(matches: &[ClueMatch]) -> Option<(u32, f32)> {
     let evidence_within = |distance: u32, line: u32| {
-        let near = sightings.iter().filter(|each| each.line.abs_diff(line) <= distance);
+        let near = matches.iter().filter(|each| each.line.abs_diff(line) <= distance);
         near.map(|each| (each.clue_index, each.evidence)).collect::<BTreeMap<_, _>>().values().sum::<f32>()
     };
-    let places = sightings
+    let places = matches
         .iter()
         .map(|each| (each.line, evidence_within(NEARBY_LINES, each.line), evidence_within(0, each.line)));
     let (line, near, _) = places.rev().max_by(|a, b| (a.1 + a.2).total_cmp(&(b.1 + b.2)))?;

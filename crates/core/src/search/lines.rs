@@ -31,7 +31,7 @@ pub struct ScoredLine {
 }
 
 impl ScoredLine {
-    /// A remark such as "Yeah, okay" scores well only because it is in the same passage as the answer.
+    /// A sentence such as "Yeah, okay" scores well only because it is in the same passage as the answer.
     pub(super) fn may_answer(&self, line: &Line) -> bool {
         self.has_words || (has_substance(&line.text) && !is_small_talk(&line.text))
     }
@@ -128,7 +128,7 @@ mod tests {
     }
 
     #[test]
-    fn remarks_and_far_weaker_lines_are_left_out() {
+    fn sentences_and_far_weaker_lines_are_left_out() {
         let texts = ["Yeah, okay.", "The rent goes up in May.", "The garden needs more water."];
         assert_eq!(picked(&texts, &[(1, 1.0), (2, 0.6), (3, 0.3)], 5), [2]);
     }

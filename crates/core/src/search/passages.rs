@@ -4,7 +4,7 @@ use super::candidate::CARD;
 use crate::digest::Origin;
 use crate::model::memory::{Line, Memory};
 
-/// A passage takes lines until it is this long, which is two or three remarks. A longer one blurs what each says.
+/// A passage takes lines until it is this long, which is two or three sentences. A longer one blurs what each says.
 const TARGET_PASSAGE_BYTES: usize = 120;
 /// A longer text is cut into parts, since the text model reads only 128 tokens.
 const MAX_PART_BYTES: usize = 400;

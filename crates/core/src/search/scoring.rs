@@ -33,11 +33,11 @@ const SMALL_COLLECTION_BYTES: f32 = 10_000.0;
 /// Beyond this, even a plain paraphrase would be weak.
 const MAX_SIMILARITY_RISE: f32 = 0.18;
 /// If none of the query's words was ever said, the subject is likely absent, so this much more is needed.
-const SURCHARGE_FOR_ABSENT_WORDS: f32 = 0.15;
+const PENALTY_FOR_ABSENT_WORDS: f32 = 0.15;
 /// In another script the words are absent in any case, and prove nothing. About half of that is then needed.
-const SURCHARGE_FOR_TRANSLATION: f32 = 0.08;
+const PENALTY_FOR_TRANSLATION: f32 = 0.08;
 /// Something resembles nearly any single word, so that needs this much more again.
-const SURCHARGE_FOR_ONE_WORD: f32 = 0.08;
+const PENALTY_FOR_ONE_WORD: f32 = 0.08;
 /// With this fraction of the query said together, a memory answers whatever its similarity is.
 const SUFFICIENT_PROXIMITY: f32 = 0.6;
 /// A memory whose lines have no vectors yet answers with this fraction of the query's words.
@@ -123,12 +123,12 @@ impl Match {
         let is_translation = other_script_fraction(&memory, query.is_cjk) > 0.5;
         let mut needed = min_similarity(totals);
         if is_translation {
-            needed += SURCHARGE_FOR_TRANSLATION;
+            needed += PENALTY_FOR_TRANSLATION;
         } else {
-            needed += SURCHARGE_FOR_ABSENT_WORDS * terms.absent_fraction();
+            needed += PENALTY_FOR_ABSENT_WORDS * terms.absent_fraction();
         }
         if query.is_one_word {
-            needed += SURCHARGE_FOR_ONE_WORD;
+            needed += PENALTY_FOR_ONE_WORD;
         }
         let is_similar = !query.has_only_names
             && similarity.is_some_and(|similarity| similarity + PROXIMITY_CREDIT * words.proximity >= needed);

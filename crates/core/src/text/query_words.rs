@@ -39,10 +39,10 @@ pub fn query_words(query: &str, terms: &[QueryTerm]) -> Vec<QueryWord> {
     if query.contains(is_han) {
         words.extend(chinese_words(query));
     }
-    let is_sought = |text: &String| terms.iter().any(|term| !term.is_minor && term.text == *text);
+    let is_in_query = |text: &String| terms.iter().any(|term| !term.is_minor && term.text == *text);
     let mut seen = HashSet::new();
     words.retain(|word| {
-        !word.terms.is_empty() && word.terms.iter().all(is_sought) && seen.insert(word.terms.clone())
+        !word.terms.is_empty() && word.terms.iter().all(is_in_query) && seen.insert(word.terms.clone())
     });
     words
 }

@@ -1,4 +1,4 @@
-//! Recognises the remarks that any conversation may have, whatever it is about. It knows English and Chinese.
+//! Recognises the sentences that any conversation may have, whatever it is about. It knows English and Chinese.
 
 use std::sync::LazyLock;
 
@@ -25,7 +25,7 @@ static SMALL_TALK: LazyLock<Regex> = LazyLock::new(|| {
         r"\b(?:(?:lovely|nice|awful|terrible|horrible|beautiful|miserable|this|what) (?:weather|day|morning)|the (?:weather|traffic)(?:'s| is| was| has))\b",
         r"\b(?:it's|it is|bit|so) (?:\w+ ){0,2}(?:cold|hot|warm|chilly|freezing|raining|pouring|windy|sunny)\b",
         "天气(?:真|不错|好|太)|今天[真好](?:冷|热)|路上(?:有点|太|好)?堵",
-        // A remark about something in the room, which only those present can follow.
+        // A sentence about something in the room, which only those present can follow.
         r"^(?:\w+,? )?(?:it|that|this|they)(?:'s|'re| is| was| are)\b.*\b(?:isn't|wasn't|aren't) (?:it|they)\W*$",
     ];
     pattern(&kinds.join("|"))
@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn remarks_that_fit_any_conversation_are_small_talk() {
+    fn sentences_that_fit_any_conversation_are_small_talk() {
         for sentence in
             ["Can you hear me okay?", "It's a bit dry isn’t it.", "Good to see you!", "今天天氣真好。"]
         {

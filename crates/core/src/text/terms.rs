@@ -15,7 +15,7 @@ use super::stopwords;
 
 /// A longer run of letters is not a word. It is cut to this length, so that it does not bloat the index.
 const MAX_WORD_CHARS: usize = 64;
-/// A remark of fewer words, such as "sounds good", says nothing of substance.
+/// A sentence of fewer words, such as "sounds good", says nothing of substance.
 const MIN_WORDS_OF_SUBSTANCE: usize = 3;
 
 /// Letters that stand together, without a space or punctuation between them.
@@ -140,11 +140,11 @@ pub fn subject_of(query: &str) -> &str {
 /// Where the major `terms` are in `text`, as ranges of code points. Ranges that touch are joined.
 pub fn places_of(terms: &[QueryTerm], text: &str) -> Vec<Range<usize>> {
     let chars: Vec<char> = text.chars().collect();
-    let is_sought = |term: &String| terms.iter().any(|sought| !sought.is_minor && sought.text == *term);
+    let is_in_query = |term: &String| terms.iter().any(|wanted| !wanted.is_minor && wanted.text == *term);
     let mut matches: Vec<Range<usize>> = Vec::new();
     for range in possible_term_ranges(&chars) {
         // The last term of a pair of characters is the pair itself.
-        if !index_terms(&String::from_iter(&chars[range.clone()])).last().is_some_and(is_sought) {
+        if !index_terms(&String::from_iter(&chars[range.clone()])).last().is_some_and(is_in_query) {
             continue;
         }
         match matches.last_mut() {

@@ -82,8 +82,8 @@ pub(super) fn recall_context(
         text: packet.text.trim_end().to_owned(),
         excerpts: sure.into_iter().map(|each| excerpt(each, zone)).collect(),
         weak_excerpts: weak.into_iter().map(|each| excerpt(each, zone)).collect(),
-        unsaid_words: packet.remarks.unsaid_words(),
-        notes: packet.remarks.notes(),
+        unsaid_words: packet.caveats.unsaid_words(),
+        notes: packet.caveats.notes(),
     })
 }
 
@@ -99,8 +99,8 @@ fn response_without_text(result: &QueryResult, zone: &TimeZone) -> QueryMemoryRe
         places: tallies(&result.frequent_places),
         explanation: result.explanation.clone(),
         weak_entries: result.weak_entries.iter().map(|each| entry(each, zone)).collect(),
-        unsaid_words: result.remarks.unsaid_words(),
-        notes: result.remarks.notes(),
+        unsaid_words: result.caveats.unsaid_words(),
+        notes: result.caveats.notes(),
         commitments: result.commitments.iter().map(|each| commitment(each, zone)).collect(),
     }
 }

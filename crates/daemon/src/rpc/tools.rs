@@ -45,13 +45,13 @@ pub(super) fn search_memory(
     let arguments = SearchArguments { query, scope, time_from, time_to, limit, offset };
     let result = tools::search_memory(store, clock, retrieval, &arguments)?;
     let zone = &clock.zone();
-    let Findings { hits, weak, remarks, total, .. } = &result.findings;
+    let Findings { hits, weak, caveats, total, .. } = &result.findings;
     let convert = |hits: &[Hit]| hits.iter().map(|hit| search_hit(hit, &result.terms, zone)).collect();
     Ok(SearchMemoryResponse {
         hits: convert(hits),
         weak_hits: convert(weak),
-        unsaid_words: remarks.unsaid_words(),
-        notes: remarks.notes(),
+        unsaid_words: caveats.unsaid_words(),
+        notes: caveats.notes(),
         total: if offset.is_some() { *total as u32 } else { 0 },
         text: result.text,
     })

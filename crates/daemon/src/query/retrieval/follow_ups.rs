@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{Collection, Memory};
 use earmark_core::search::follow_up::{
-    self, Clue, FollowUp, LIFE_OF_A_DATE, MAX_LATER_MEMORIES, NEARBY_LINES, Sighting,
+    self, Clue, ClueMatch, FollowUp, LIFE_OF_A_DATE, MAX_LATER_MEMORIES, NEARBY_LINES,
 };
 use earmark_core::search::vector::{SketchSimilarity, TextVector};
 use earmark_core::search::{CARD, Position, ScoredLine};
@@ -15,7 +15,7 @@ use earmark_store::{Reader, Selection};
 
 use crate::runtime::error::Result;
 
-/// Words and days are sought in this many of the next conversations, which is a month or two of a talkative life.
+/// This many of the next conversations are searched for words and days. That is a month or two of a talkative life.
 const SEARCHED_BY_CLUES: usize = 300;
 /// Meaning alone is compared with this many. It is weaker evidence, and costs more to read.
 const SEARCHED_BY_MEANING: usize = 40;
@@ -125,19 +125,19 @@ impl FollowUpFinder<'_> {
         let keys_until =
             |end: Millis| later.iter().filter(|each| each.started <= end).map(|each| each.key).collect();
         let (all_keys, keys_for_days) = (keys_until(Millis::MAX), keys_until(spoken + LIFE_OF_A_DATE));
-        let mut sightings: BTreeMap<MemoryKey, Vec<Sighting>> = BTreeMap::new();
+        let mut matches: BTreeMap<MemoryKey, Vec<ClueMatch>> = BTreeMap::new();
         for (clue_index, clue) in clues.iter().enumerate() {
             let places = self.places_of(clue, if clue.day.is_some() { &keys_for_days } else { &all_keys })?;
             let evidence = clue.evidence(places.iter().map(|(key, _)| key).collect::<BTreeSet<_>>().len());
             if evidence > 0.0 {
                 for (key, line) in places {
-                    sightings.entry(key).or_default().push(Sighting { line, clue_index, evidence });
+                    matches.entry(key).or_default().push(ClueMatch { line, clue_index, evidence });
                 }
             }
         }
         let mut places = Vec::new();
-        for (key, sightings) in sightings {
-            places.extend(follow_up::best_place(&sightings).map(|(line, evidence)| (key, line, evidence)));
+        for (key, matches) in matches {
+            places.extend(follow_up::best_place(&matches).map(|(line, evidence)| (key, line, evidence)));
         }
         places.sort_by(|a, b| b.2.total_cmp(&a.2));
         Ok(places)

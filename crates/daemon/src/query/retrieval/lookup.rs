@@ -9,7 +9,7 @@ use earmark_store::Reader;
 use super::question::Question;
 use crate::runtime::error::Result;
 
-/// Stand-ins are sought for at most this many of a query's terms, since that costs several lookups each.
+/// Stand-ins are found for at most this many of a query's terms, since that costs several lookups each.
 const MAX_TERMS_WITH_STAND_INS: usize = 8;
 /// The start of a word is completed to at most this many terms.
 const MAX_COMPLETIONS: u32 = 12;
@@ -68,13 +68,13 @@ impl Index<'_> {
             let mut found = Vec::new();
             if !term.is_minor
                 && searches_left > 0
-                && let Some(sought) = Sought::of(question, &term.text, exact.is_empty())
+                && let Some(query_term) = QueryTerm::of(question, &term.text, exact.is_empty())
             {
                 searches_left -= 1;
-                found = self.completions(&sought)?;
+                found = self.completions(&query_term)?;
                 // A word that begins another is no misspelled name.
-                if found.is_empty() || sought.word.is_some_and(|word| word.is_name) {
-                    found.extend(self.other_spellings(&sought)?);
+                if found.is_empty() || query_term.word.is_some_and(|word| word.is_name) {
+                    found.extend(self.other_spellings(&query_term)?);
                 }
             }
             if exact.is_empty() {
@@ -87,15 +87,15 @@ impl Index<'_> {
         Ok(Lookup { matches: TermMatches::new(postings, self.totals), absent_terms, stand_ins })
     }
 
-    fn other_spellings(&self, sought: &Sought) -> Result<Vec<(StandIn, Places)>> {
-        let Some(name) = &sought.name else { return Ok(Vec::new()) };
+    fn other_spellings(&self, query_term: &QueryTerm) -> Result<Vec<(StandIn, Places)>> {
+        let Some(name) = &query_term.name else { return Ok(Vec::new()) };
         let mut found = Vec::new();
         for term in self.store.spellings_of(self.collection, name)? {
             let Some((places, written)) = self.read_if_rare(&term)? else { continue };
-            if !term.is_ascii() || sought.word.is_some_and(|word| word.is_spelled_as(&written)) {
+            if !term.is_ascii() || query_term.word.is_some_and(|word| word.is_spelled_as(&written)) {
                 let written = written.into_iter().next().unwrap_or_else(|| term.clone());
                 found.push((
-                    StandIn { for_term: sought.term.to_owned(), term, written, is_other_spelling: true },
+                    StandIn { for_term: query_term.term.to_owned(), term, written, is_other_spelling: true },
                     places,
                 ));
             }
@@ -103,22 +103,22 @@ impl Index<'_> {
         Ok(found)
     }
 
-    fn completions(&self, sought: &Sought) -> Result<Vec<(StandIn, Places)>> {
-        let Some(start) = &sought.start else { return Ok(Vec::new()) };
+    fn completions(&self, query_term: &QueryTerm) -> Result<Vec<(StandIn, Places)>> {
+        let Some(start) = &query_term.start else { return Ok(Vec::new()) };
         let mut terms = self.store.terms_starting_with(self.collection, start, MAX_COMPLETIONS)?;
         // "Restaura" reaches beyond the stem of "restaurant".
         terms.extend(
             (start.len().saturating_sub(MAX_ENDING_LETTERS).max(3)..start.len())
                 .map(|end| start[..end].to_owned()),
         );
-        terms.retain(|term| term != sought.term);
+        terms.retain(|term| term != query_term.term);
         let mut found = Vec::new();
         for term in terms {
             if let Some((places, written)) = self.read_if_rare(&term)?
                 && let Some(written) = written.into_iter().find(|word| fold(word).starts_with(start))
             {
                 found.push((
-                    StandIn { for_term: sought.term.to_owned(), term, written, is_other_spelling: false },
+                    StandIn { for_term: query_term.term.to_owned(), term, written, is_other_spelling: false },
                     places,
                 ));
             }
@@ -140,8 +140,8 @@ impl Index<'_> {
     }
 }
 
-/// A term for which stand-ins are sought.
-struct Sought<'a> {
+/// A term that may need stand-ins.
+struct QueryTerm<'a> {
     term: &'a str,
     word: Option<&'a QueryWord>,
     /// It is set if the term may be a name that was heard in another spelling.
@@ -150,7 +150,7 @@ struct Sought<'a> {
     start: Option<String>,
 }
 
-impl<'a> Sought<'a> {
+impl<'a> QueryTerm<'a> {
     fn of(question: &'a Question, term: &'a str, is_absent: bool) -> Option<Self> {
         let word = question.words.iter().find(|word| word.terms == [term]);
         // A word that was never said may be a name even in lower case.

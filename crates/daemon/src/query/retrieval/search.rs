@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::Collection;
-use earmark_core::render::remarks::{Remarks, UnsaidWord};
+use earmark_core::render::caveats::{Caveats, UnsaidWord};
 use earmark_core::search::vector::TextVector;
 use earmark_core::search::{Match, ScoredLine};
 use earmark_core::text::QueryTerm;
@@ -90,12 +90,12 @@ impl<'a> Search<'a> {
     }
 
     /// What the reader should know about this search, whatever it finds.
-    pub fn remarks(&self) -> Remarks {
+    pub fn caveats(&self) -> Caveats {
         let lacks_vector = |question: &Question| question.vector.is_none() && !question.terms.is_empty();
-        Remarks {
+        Caveats {
             unsaid: self.unsaid.clone(),
             is_by_words_only: self.questions.iter().any(lacks_vector),
-            ..Remarks::default()
+            ..Caveats::default()
         }
     }
 

@@ -1,6 +1,6 @@
 //! Finds the words of a question that nobody said.
 
-use earmark_core::render::remarks::UnsaidWord;
+use earmark_core::render::caveats::UnsaidWord;
 use earmark_core::text::QueryWord;
 
 use super::lookup::Lookup;

@@ -32,7 +32,7 @@ pub(super) struct HitFinder<'a> {
 
 impl HitFinder<'_> {
     pub fn answering(&self, search: &mut Search) -> Result<Findings> {
-        let mut findings = Findings { remarks: search.remarks(), ..Findings::default() };
+        let mut findings = Findings { caveats: search.caveats(), ..Findings::default() };
         let period = self.request.period();
         for memory in &self.ongoing {
             // Each is ranked alone, so that no better match pushes it out.
@@ -63,7 +63,7 @@ impl HitFinder<'_> {
         }
         let [has_sure_in_period, has_weak_in_period] =
             [&sure, &weak].map(|list| list.iter().any(is_in_period));
-        findings.remarks.is_time_empty =
+        findings.caveats.is_time_empty =
             !has_sure_in_period && !has_weak_in_period && findings.hits.is_empty();
         sure.truncate(MAX_PAGED_MATCHES);
         findings.total = findings.hits.len() + sure.len();
@@ -120,7 +120,7 @@ impl HitFinder<'_> {
             let more_lines = if self.request.promises.is_some() { hit.more_lines } else { 0 };
             findings.hits.push(Hit { more_lines, ..hit });
         }
-        findings.remarks.is_time_empty = findings.hits.is_empty();
+        findings.caveats.is_time_empty = findings.hits.is_empty();
         findings.total = findings.hits.len();
         if let Some(offset) = self.offset {
             findings.hits = findings.hits.into_iter().skip(offset).take(self.limit).collect();

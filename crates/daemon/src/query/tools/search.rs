@@ -71,7 +71,7 @@ pub(crate) fn search_memory(
         let mut search = retrieval.search(store, &store.select(&finder.filter)?, vec![question])?;
         Ok((finder.answering(&mut search)?, search.all_terms()))
     })?;
-    findings.remarks.on_time = request.note_on_time(zone);
+    findings.caveats.on_time = request.note_on_time(zone);
     let text = if arguments.offset.is_some() { String::new() } else { render(&mut findings, zone) };
     Ok(SearchResult { text, findings, terms })
 }

@@ -14,7 +14,7 @@ use crate::runtime::error::Result;
 const NOTE_PARTS: u32 = 5;
 /// How many lines are shown of a recording that was listed for its actor, or that has no summary yet.
 const SAMPLE_LINES: usize = 3;
-/// Later memories are sought for this many entries of a page.
+/// Later memories are found for this many entries of a page.
 const FOLLOWED_ENTRIES: usize = 5;
 /// A ranking is followed no deeper than this, whether by pages or to count it.
 pub(super) const MAX_RANKING_DEPTH: usize = 500;

@@ -77,7 +77,7 @@ impl Findings {
         result.weak_entries.truncate(count.saturating_sub(result.entries.len()));
         result.entries.truncate(count);
         result.commitments.truncate(count);
-        result.remarks.has_only_weak = result.entries.is_empty() && !result.weak_entries.is_empty();
+        result.caveats.has_only_weak = result.entries.is_empty() && !result.weak_entries.is_empty();
         result.has_more |= is_cut;
         let last = result.entries.last().map(|entry| &entry.memory);
         result.next_cursor = match (&self.continuation, last) {

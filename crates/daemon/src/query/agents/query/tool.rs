@@ -3,8 +3,8 @@
 use earmark_core::argument::given;
 use earmark_core::message;
 use earmark_core::ports::Clock;
+use earmark_core::render::caveats::Caveats;
 use earmark_core::render::query::{QueryResult, render};
-use earmark_core::render::remarks::Remarks;
 use earmark_core::search::filter::Filter;
 use earmark_core::time::TimeReader;
 use earmark_store::{Direction, Store};
@@ -75,7 +75,7 @@ pub(crate) fn query_memory(
         };
         let result = &mut findings.result;
         result.beat = beat;
-        result.remarks = Remarks { on_time: note_on_time, ..finder.search.remarks() };
+        result.caveats = Caveats { on_time: note_on_time, ..finder.search.caveats() };
         let is_empty = result.entries.is_empty()
             && result.commitments.is_empty()
             && result.counts.as_ref().is_none_or(|counts| counts.total() == 0);

@@ -1,7 +1,7 @@
 //! Finds the excerpts for a request, and puts them in the order in which they should be read.
 
 use earmark_core::model::memory::{Line, Memory};
-use earmark_core::render::remarks::Remarks;
+use earmark_core::render::caveats::Caveats;
 use earmark_core::search::filter::Filter;
 use earmark_core::search::follow_up::FollowUp;
 use earmark_core::search::recall::{self, Excerpt, order};
@@ -20,7 +20,7 @@ use crate::runtime::error::Result;
 pub(super) const NOTE_PARTS: u32 = 2;
 /// How many lines stand for a recording in which no line matched.
 const SAMPLE_LINES: usize = 3;
-/// Later memories are sought for this many of the best.
+/// Later memories are found for this many of the best.
 const FOLLOWED_MEMORIES: usize = 3;
 /// How many lines are shown of each of those later memories.
 const FOLLOW_UP_LINES: usize = 4;
@@ -54,7 +54,7 @@ impl ExcerptFinder<'_> {
         &self,
         search: &mut Search,
         uses_assistant_vectors: bool,
-    ) -> Result<(Vec<Excerpt>, Remarks)> {
+    ) -> Result<(Vec<Excerpt>, Caveats)> {
         let period = self.request.period();
         let time_preference =
             TimePreference { around: period.or(self.time_preference.around), ..self.time_preference };
@@ -68,8 +68,8 @@ impl ExcerptFinder<'_> {
             sure.truncate(self.limit + 1);
         }
         let (mut weak_then, mut weak): (Vec<Ranked>, Vec<Ranked>) = weak.into_iter().partition(is_in_period);
-        let remarks =
-            Remarks { is_time_empty: sure_then.is_empty() && weak_then.is_empty(), ..search.remarks() };
+        let caveats =
+            Caveats { is_time_empty: sure_then.is_empty() && weak_then.is_empty(), ..search.caveats() };
         let leading_count = if sure_then.is_empty() { LEADING_WEAK_MEMORIES.min(weak_then.len()) } else { 0 };
         weak.splice(0..0, weak_then.split_off(leading_count));
         weak.sort_by_key(|ranked| !ranked.best().scored.is_in(time_preference.around));
@@ -89,7 +89,7 @@ impl ExcerptFinder<'_> {
                 }
             }
         }
-        Ok((excerpts, remarks))
+        Ok((excerpts, caveats))
     }
 
     fn of_sure(&self, search: &Search, ranking: &[Ranked]) -> Result<Vec<Excerpt>> {
@@ -195,9 +195,9 @@ impl ExcerptFinder<'_> {
     }
 
     /// For a request that names only a time or asks for promises, and for a call without a request.
-    pub fn without_subject(&self) -> Result<(Vec<Excerpt>, Remarks)> {
+    pub fn without_subject(&self) -> Result<(Vec<Excerpt>, Caveats)> {
         if self.request.time.is_none() && self.request.promises.is_none() {
-            return Ok((self.newest()?, Remarks::default()));
+            return Ok((self.newest()?, Caveats::default()));
         }
         let window = self.request.period().or(self.time_preference.around).unwrap_or_default();
         let mut excerpts = Vec::new();
@@ -211,7 +211,7 @@ impl ExcerptFinder<'_> {
         }
         // A note may be only the assistant's own turn of a moment ago, so what was spoken comes first.
         excerpts.sort_by_key(|excerpt| (excerpt.memory.is_media, excerpt.memory.is_note()));
-        let remarks = Remarks { is_time_empty: excerpts.is_empty(), ..Remarks::default() };
+        let caveats = Caveats { is_time_empty: excerpts.is_empty(), ..Caveats::default() };
         if excerpts.is_empty() && self.request.promises.is_none() {
             excerpts.extend(
                 self.newest()?
@@ -220,7 +220,7 @@ impl ExcerptFinder<'_> {
                     .map(|excerpt| Excerpt { is_weak: true, ..excerpt }),
             );
         }
-        Ok((excerpts, remarks))
+        Ok((excerpts, caveats))
     }
 
     fn weightiest(&self, memory: &Memory) -> Result<Vec<Excerpt>> {

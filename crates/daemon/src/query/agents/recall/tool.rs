@@ -107,15 +107,15 @@ pub(crate) fn recall_context(
             time_preference,
             limit,
         };
-        let (found, mut remarks) = match question {
+        let (found, mut caveats) = match question {
             Some(question) => {
                 let mut search = retrieval.search(store, &selection, vec![question])?;
                 finder.answering(&mut search, arguments.about_assistant)?
             }
             None => finder.without_subject()?,
         };
-        remarks.on_time = request.note_on_time(zone);
-        Ok(Packet::of_best(found, remarks, limit, budget, zone))
+        caveats.on_time = request.note_on_time(zone);
+        Ok(Packet::of_best(found, caveats, limit, budget, zone))
     })
 }
 

@@ -15,7 +15,7 @@ pub struct UnsaidWord {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Remarks {
+pub struct Caveats {
     /// How the query's words of time were read.
     pub on_time: Option<String>,
     /// Whether nothing that was recorded lies in that time.
@@ -27,7 +27,7 @@ pub struct Remarks {
     pub is_by_words_only: bool,
 }
 
-impl Remarks {
+impl Caveats {
     /// Names come first.
     pub fn unsaid_words(&self) -> Vec<String> {
         let mut words: Vec<&UnsaidWord> = self.unsaid.iter().collect();
@@ -41,7 +41,7 @@ impl Remarks {
         texts
     }
 
-    /// Each remark as plain sentences.
+    /// Each caveat as plain sentences.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(on_time) = &self.on_time {

@@ -1,4 +1,4 @@
-"""Checking and mending the record, and teaching voices, on the page."""
+"""Checking and correcting the record, and teaching voices, on the page."""
 
 import json
 import re
@@ -22,7 +22,7 @@ def press_in_row(page, number, selector):
     page.locator(f'[data-line="{number}"] {selector}').click()
 
 
-def test_words_are_mended_in_place_and_everywhere_and_a_talk_is_named_split_and_marked(home, page):
+def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_and_marked(home, page):
     unclear = [{"after_line": 1, "start": 4, "end": 16}]
     start_with(
         home,
