@@ -6,6 +6,9 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
 TEST_MODELS=$TARGET/test-models
 
+# ONNX Runtime may send telemetry as soon as it is loaded, also in the Python programs that the scripts run.
+export ORT_DISABLE_TELEMETRY=1
+
 # These flags give the dependencies the same features as `cargo test` does. Without them, cargo would
 # build many of the dependencies a second time.
 CARGO_FLAGS=(--locked --workspace --all-targets)

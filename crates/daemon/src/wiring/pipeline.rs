@@ -6,13 +6,12 @@ use earmark_core::ports::PowerSupply;
 
 use super::builder::Builder;
 use crate::library::audio::AudioKeeping;
-use crate::library::profiles;
 use crate::pipeline::drafts::{DraftWorker, Drafts};
 use crate::pipeline::embedding::{EmbeddingProgress, EmbeddingWorker, ModelLoading};
 use crate::pipeline::expected_streams::ExpectedStreams;
 use crate::pipeline::grouping::Grouping;
 use crate::pipeline::languages::RecentLanguages;
-use crate::pipeline::recognition::{LineSubscribers, LineWriter, RecognitionWorker};
+use crate::pipeline::recognition::{LineSubscribers, LineWriter, RecognitionWorker, VoiceWait, WaitState};
 use crate::pipeline::second_pass::{Conditions, SecondPass, SecondPassWorker, WindowHearing};
 use crate::pipeline::speech_levels::SpeechLevels;
 use crate::pipeline::summaries::SummaryWorker;
@@ -43,7 +42,7 @@ impl Builder<'_> {
                 expected_streams: ExpectedStreams { daemon_started: self.clock.now(), gap: self.policy.gap },
             },
             drafts: Drafts::new(self.queue.clone()),
-            recognition_failure: self.new_failure("recognition failed"),
+            recognition_failure: self.new_failure("recognition is held up"),
             embedding: EmbeddingProgress {
                 clock: self.clock.clone(),
                 loading: match self.home.holder() {
@@ -83,6 +82,14 @@ impl Builder<'_> {
             voice_activity: self.models.voice_activity.clone(),
             speech: self.models.speech.clone(),
             voiceprint: self.models.voiceprint.clone(),
+            voice_wait: VoiceWait {
+                library: self.library.clone(),
+                queue: self.queue.clone(),
+                clock: self.clock.clone(),
+                voiceprint: self.models.voiceprint.clone(),
+                max_backlog: self.policy.backlog_cap / 2,
+                state: WaitState::default(),
+            },
             segmentation: self.models.segmentation.clone(),
             levels: pipeline.levels.clone(),
             line_writer,
@@ -102,7 +109,6 @@ impl Builder<'_> {
         let grouping = pipeline.grouping.clone();
         self.start_periodic("grouping", "finishing memories failed", move || grouping.finish_due())?;
         let (remarking, failure) = (self.remarking(), self.new_failure("marking old lines failed"));
-        failure.record(&profiles::merge_spellings(&self.library));
         self.workers.spawn("remarking", move || failure.record(&remarking.resume_when_loaded()))?;
         Ok(pipeline)
     }

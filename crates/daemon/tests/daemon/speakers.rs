@@ -1,6 +1,7 @@
 //! Enrolment, marks, corrections and participants.
 
 use earmark_api::{ListProfilesRequest, MarkLineRequest, MarkLineResponse, RemoveProfileRequest};
+use earmark_core::time::{HOUR, MINUTE};
 use serde_json::json;
 use tonic::{Code, Status};
 
@@ -185,16 +186,63 @@ fn a_reply_after_a_tenth_of_a_second_is_its_own_line_and_the_first_does_not_wait
     assert_eq!(earmark.rows(&id), ["me: question", "others: long answer", "me: yes"]);
 }
 
+const NO_VOICEPRINT_MODEL: Setup = Setup { has_voiceprint_model: false, ..DEFAULT_SETUP };
+
+fn wait_until_speech_is_held(earmark: &Earmark) {
+    wait_until(|| earmark.status().problems.concat().contains("for the voiceprint model"));
+    assert!(earmark.all_rows().concat().is_empty());
+}
+
 #[test]
-fn without_the_voiceprint_model_recording_goes_on_unmarked_and_status_says_why() {
+fn speech_waits_for_a_missing_voiceprint_model_and_gets_its_marks_when_that_is_back() {
     let earmark = Earmark::new();
     earmark.enrol(ME, "");
-    let earmark = earmark.restart(Setup { has_voiceprint_model: false, ..DEFAULT_SETUP });
-    assert_eq!(speakers(&earmark, &converse(&earmark)), "? ? ? ?");
+    let earmark = earmark.restart(NO_VOICEPRINT_MODEL);
+    earmark.say_without_waiting(ME, "mine");
+    earmark.say_without_waiting(STRANGER, "theirs");
+    wait_until_speech_is_held(&earmark);
+    let context = earmark.context().text;
+    assert!(context.contains("Speech is kept but not yet recognised: it waits up to a day"), "{context}");
     assert_eq!(earmark.status().models[3].problem(), "voiceprint is missing");
     assert_refused(
         earmark.enrol_audio(&speech(ME, "", 5000), "", false),
         Code::FailedPrecondition,
         "voiceprint is missing",
     );
+
+    let earmark = earmark.restart(DEFAULT_SETUP);
+    earmark.wait_for_recognition();
+    assert_eq!(earmark.all_rows(), [["me: mine", "others: theirs"]]);
+}
+
+#[test]
+fn a_bridges_speech_that_waited_is_marked_for_a_user_who_enrols_later() {
+    let earmark = Earmark::with(NO_VOICEPRINT_MODEL);
+    earmark.send_packets(&packets("s", earmark.now() - HOUR, &spoken(&["mine"]))).unwrap();
+    wait_until_speech_is_held(&earmark);
+    let earmark = earmark.restart(DEFAULT_SETUP);
+    earmark.wait_for_recognition();
+    earmark.enrol(ME, "");
+    assert_eq!(earmark.all_rows(), [["me: mine"]]);
+}
+
+#[test]
+fn a_voiceprint_model_that_never_comes_does_not_leave_earmark_deaf() {
+    let earmark = Earmark::with(NO_VOICEPRINT_MODEL);
+    earmark.say_without_waiting(ME, "first");
+    wait_until_speech_is_held(&earmark);
+    earmark.advance_clock(11 * MINUTE);
+    earmark.wait_for_recognition();
+    earmark.say(ME, "second");
+    assert_eq!(earmark.all_rows().concat().len(), 2);
+}
+
+#[test]
+fn the_wait_for_the_voiceprint_model_ends_before_the_backlog_is_full() {
+    let earmark = Earmark::new();
+    earmark.enrol(ME, "");
+    let earmark = earmark.restart(Setup { backlog_cap: MINUTE, ..NO_VOICEPRINT_MODEL });
+    earmark.send_packets(&packets("s", earmark.now(), &spoken(&["x"; 10]))).unwrap();
+    earmark.wait_for_recognition();
+    assert_eq!(earmark.memories()[0].total, 10);
 }

@@ -56,7 +56,7 @@ fn model_state(model: &ModelStatus) -> String {
 
 fn marks(status: &GetStatusResponse) -> &'static str {
     if status.models.iter().any(|model| model.job == "voiceprint" && model.problem.is_some()) {
-        "none: lines are recorded unmarked until the voiceprint model is there"
+        "none until the voiceprint model is there. Speech waits for it, and in the end is recorded unmarked"
     } else if status.enrolled {
         "your voice is enrolled"
     } else {

@@ -11,6 +11,7 @@ use earmark_store::Clip;
 use super::batch;
 use super::storing::LineWriter;
 use super::transcription::ClipTranscriber;
+use super::voice_wait::VoiceWait;
 use crate::library::Library;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::grouping::Grouping;
@@ -43,6 +44,7 @@ pub(crate) struct RecognitionWorker {
     pub voice_activity: ModelSlot<dyn VoiceActivity>,
     pub speech: ModelSlot<dyn Transcriber>,
     pub voiceprint: ModelSlot<dyn VoiceEncoder>,
+    pub voice_wait: VoiceWait,
     pub segmentation: Option<ModelSlot<dyn SpeakerSegmenter>>,
     pub levels: SpeechLevels,
     pub line_writer: LineWriter,
@@ -58,12 +60,20 @@ impl RecognitionWorker {
         self.failure.record(&outcome);
     }
 
-    pub fn run(self) {
+    pub fn run(mut self) {
         let signals = [&self.queue.changed, self.speech.load_ended(), self.voiceprint.load_ended()];
         let waiter = self.shutdown.waiter(&signals);
         let mut backoff = FAILURE_BACKOFF;
         while !self.shutdown.is_requested() {
-            let outcome = self.recognise_next_batch();
+            let outcome = match self.reason_to_wait() {
+                Ok(Some(reason)) => {
+                    self.failure.record(&Err::<(), _>(reason));
+                    waiter.wait(HELD_INTERVAL);
+                    continue;
+                }
+                Ok(None) => self.recognise_next_batch(),
+                Err(error) => Err(error),
+            };
             self.failure.record(&outcome);
             if !matches!(outcome, Err(Error::Store(_))) {
                 backoff.reset();
@@ -79,13 +89,17 @@ impl RecognitionWorker {
         }
     }
 
+    /// The wait for the voiceprint model begins only when nothing else is missing.
+    fn reason_to_wait(&mut self) -> Result<Option<String>> {
+        if self.speech.ready().is_some() { self.voice_wait.reason() } else { Ok(None) }
+    }
+
     /// Returns whether there was anything to do.
     fn recognise_next_batch(&self) -> Result<bool> {
         if self.failure.cause().is_some() {
             self.delete_recognised_audio()?;
         }
         let Some(transcriber) = self.speech.ready() else { return Ok(false) };
-        // A voiceprint model that is still loading is worth waiting for. One that failed only costs the marks.
         let Some(voiceprint) = self.voiceprint.outcome() else { return Ok(false) };
         let voice_encoder = voiceprint.as_deref().ok();
         // The segmentation model is not waited for, since recognition works without it.
