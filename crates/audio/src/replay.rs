@@ -26,8 +26,9 @@ impl Replay {
         let name = format!("replay of {}", path.display());
         let mut replay =
             Self { name, file: AudioFile::open(path)?, decoded: Vec::new(), began, delivered_samples: 0 };
-        for _ in 0..began.elapsed().as_secs() {
-            replay.take(SAMPLE_RATE);
+        let played = samples_in(began.elapsed().as_millis() as usize);
+        while replay.delivered_samples < played {
+            replay.take(SAMPLE_RATE.min(played - replay.delivered_samples));
         }
         Ok(replay)
     }
