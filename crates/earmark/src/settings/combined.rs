@@ -4,7 +4,6 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use config::Environment;
 use earmark_core::time::{DAY, MINUTE, Millis, SECOND};
 use earmark_daemon::{Home, Policy};
 use earmark_devices::Choice;
@@ -12,7 +11,7 @@ use earmark_models::Endpoint;
 
 use super::file;
 use super::list::{Values, keys};
-use super::sources::{Flag, Sources};
+use super::sources::{Flag, Sources, environment};
 use crate::system::clock::{SystemClock, system_zone};
 use crate::system::file_contents::read_text;
 
@@ -42,7 +41,7 @@ impl Settings {
     pub fn load_with_flags(home: &Home, flags: &[Flag]) -> Result<Self> {
         let file = file::path(home);
         let text = read_text(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let sources = Sources::new(&file, &text, Environment::default(), flags, &keys())?;
+        let sources = Sources::new(&file, &text, environment(&keys())?, flags, &keys())?;
         let settings = Self::from_sources(&sources)?;
         if settings.timezone.is_none() {
             check_zone_variable()?;
@@ -115,7 +114,7 @@ mod tests {
 
     fn load(file: &str, environment: &[(&str, &str)], flags: &[Flag]) -> Result<Settings> {
         let variables = environment.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        let environment = Environment::default().source(Some(variables));
+        let environment = config::Environment::default().source(Some(variables));
         let path = Path::new("/earmark/config.toml");
         Settings::from_sources(&Sources::new(path, file, environment, flags, &keys())?)
     }

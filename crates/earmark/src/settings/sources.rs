@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use config::{Config, Environment, File, FileFormat, Map, Source, Value, ValueKind};
 
 const VARIABLE_PREFIX: &str = "EARMARK";
@@ -17,6 +17,18 @@ pub struct Flag<'a> {
 
 pub fn variable_name(key: &str) -> String {
     format!("{VARIABLE_PREFIX}_{}", key.to_uppercase())
+}
+
+/// The variables of the settings. Others, such as `EARMARK_HOME`, may hold a path that is not text.
+pub(super) fn environment(keys: &[&str]) -> Result<Environment> {
+    let mut variables = Map::new();
+    for name in keys.iter().map(|key| variable_name(key)) {
+        if let Some(value) = std::env::var_os(&name) {
+            let text = value.into_string().map_err(|_| anyhow!("{name} is not UTF-8 text"))?;
+            variables.insert(name, text);
+        }
+    }
+    Ok(Environment::default().source(Some(variables)))
 }
 
 /// One setting's value as the user gave it, before it is parsed.
