@@ -76,7 +76,7 @@ fn a_language_models_quotation_counts_only_if_a_line_bears_it_out() {
         "Me: Fine. You'll have the keys by noon.\nKim: If it rains, I'll drive us.\nKim: I posted the letter.\n\
          Kim: Will I get the keys?\nMe: I'll be honest with you.",
     );
-    let check = |quotation| commitments::borne_out(quotation, &lines);
+    let check = |quotation| commitments::locate_quote(quotation, &lines);
     let keys = Quote { line: 1, words: "You'll have the keys by noon.".to_owned() };
     assert_eq!(check("you’ll have the keys"), Some(keys));
     for quotation in [

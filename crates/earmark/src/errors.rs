@@ -17,11 +17,6 @@ impl WrongUsage {
     }
 }
 
-/// A message from a direct call into the daemon's crate.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct DaemonMessage(pub earmark_daemon::Error);
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ExitCode {
     Success = 0,

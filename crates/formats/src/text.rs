@@ -21,10 +21,6 @@ pub fn as_utf8(bytes: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
-pub(crate) fn decoded(file: impl Read) -> Result<impl BufRead> {
-    Ok(as_utf8(file))
-}
-
 /// The start of a file, which may end inside a character, as text.
 pub(crate) fn decode_lossily(head: &[u8]) -> String {
     encoding_rs::UTF_8.decode(head).0.into_owned()

@@ -162,6 +162,9 @@ interface Replies {
     queued_seconds: number;
     audio_seconds: number;
     warnings: string[];
+    quoting_notes: { id: string; text: string }[];
+    quoting_note_count: number;
+    preview: string;
   };
   ListPeople: { people: Person[]; voices: UnnamedVoice[]; warnings: string[] };
   NameVoice: { name: string; lines_named: number };

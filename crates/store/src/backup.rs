@@ -4,25 +4,26 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use crate::database::{Database, LARGE_PAGES, Sql, find_defect, format_version};
+use crate::database::{Sql, find_defect, format_version};
 use crate::error::{Error, Result};
 use crate::store::{MIGRATIONS, Store};
 
 impl Store {
     /// Writes one consistent state to a new or empty file, while others go on writing.
     pub fn copy_to(&self, path: &Path) -> Result<()> {
-        self.database.copy_to(path)
+        self.database.copy_to(path)?;
+        // The words from before a correction are kept for minutes, and a backup would keep them for years.
+        Ok(Connection::open(path)?.execute_batch("PRAGMA secure_delete = ON; DELETE FROM undo")?)
     }
 
-    /// Makes a copy of a backup fit to be the store, or says why it cannot be.
+    /// Opens a copy of a backup, or says why it cannot be the store.
     ///
     /// Its tokens are deleted, because any of them may have been revoked since the backup was made.
-    pub fn prepare_backup(path: &Path) -> Result<()> {
+    pub fn open_backup(path: &Path) -> Result<Self> {
         let prepared = check_backup(path).and_then(|()| {
-            let database = Database::open(path, MIGRATIONS, LARGE_PAGES)?;
-            database.write(|sql| sql.run("DELETE FROM tokens", []))?;
-            // Only the file itself is moved into the home, so nothing may be left in its log.
-            database.try_to_empty_log()
+            let store = Self::open(path)?;
+            store.write(|store| store.sql().run("DELETE FROM tokens", []))?;
+            Ok(store)
         });
         match prepared {
             Err(error) if error.is_damage() => {

@@ -4,11 +4,13 @@ use earmark_core::argument::{choose, name_of};
 use earmark_core::digest::{Caption, Digest, Origin};
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::Memory;
+use earmark_core::model::sources::Sources;
 use earmark_core::search::CARD;
 use earmark_core::time::Millis;
 use rusqlite::{Row, params};
 
 use crate::database::Sql;
+use crate::encoding::{from_json, to_json};
 use crate::error::Result;
 use crate::transaction::{Reader, Writer};
 
@@ -44,6 +46,11 @@ impl Reader<'_> {
         Ok(Some((memory, failures)))
     }
 
+    pub fn caption_sources(&self, key: MemoryKey) -> Result<Sources> {
+        let query = "SELECT sources FROM caption_sources WHERE memory = ?";
+        Ok(self.sql().first(query, [key.0], |row| from_json(row, 0))?.unwrap_or_default())
+    }
+
     pub fn count_to_summarise(&self) -> Result<u32> {
         self.sql().value(&format!("SELECT count(*) FROM memories WHERE {NEEDS_SUMMARY}"), [])
     }
@@ -60,6 +67,15 @@ impl Writer<'_> {
             self.sql().run(update, params![title.text, title_origin, summary.text, summary_origin, key.0])?;
             Ok(())
         })
+    }
+
+    pub fn set_caption_sources(&self, key: MemoryKey, sources: &Sources) -> Result<()> {
+        self.sql().run("DELETE FROM caption_sources WHERE memory = ?", [key.0])?;
+        if *sources != Sources::default() {
+            let insert = "INSERT INTO caption_sources (memory, sources) VALUES (?, ?)";
+            self.sql().run(insert, params![key.0, to_json(sources)?])?;
+        }
+        Ok(())
     }
 
     pub fn record_summary_failure(&self, key: MemoryKey, retry_at: Millis) -> Result<()> {

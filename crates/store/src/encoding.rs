@@ -1,4 +1,4 @@
-//! How the database tells a note from a recording. No other file depends on these details.
+//! How the database tells a note from a recording, and how it holds JSON. No other file depends on these details.
 //!
 //! A note has a negative key, which keeps each collection's rows together on disk. Its status column holds
 //! `note`, so that a query for finished recordings passes over it. Its terms are indexed with `§` before them,
@@ -8,6 +8,10 @@ use std::ops::RangeInclusive;
 
 use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::model::memory::{Collection, Status};
+use rusqlite::Row;
+use rusqlite::types::FromSqlError;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// Every note's key is in this range.
 pub(crate) const NOTE_KEYS: RangeInclusive<MemoryKey> = MemoryKey(-(1 << 38))..=MemoryKey(-1);
@@ -69,4 +73,13 @@ pub(crate) fn indexed(collection: Collection, term: &str) -> String {
 /// The reverse of [`indexed`].
 pub(crate) fn unindexed(term: &str) -> &str {
     term.trim_start_matches(NOTE_TERM_PREFIX)
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    Ok(serde_json::from_str(row.get_ref(column)?.as_str()?)
+        .map_err(|error| FromSqlError::Other(error.into()))?)
 }

@@ -1,29 +1,26 @@
 //! Enrolments, which are the voices that Earmark has learnt. A person of `None` is the user.
+//!
+//! An enrolment whose line is forgotten leaves a row without a voice. That row keeps the marks that were made with
+//! it, until the user removes or replaces one of that person's enrolments.
 
-use std::ops::RangeInclusive;
-
-use earmark_core::model::ids::MemoryKey;
+use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::speech::voice::Enrolment;
 use earmark_core::time::Millis;
-use rusqlite::{Params, params};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
 
 use crate::database::Sql;
 use crate::error::Result;
 use crate::transaction::{Reader, Writer};
 use crate::voices::{to_blob, voice_from};
 
-/// An enrolment, and the line that it was learnt from.
-pub(crate) struct TaughtEnrolment {
-    rowid: i64,
-    line_number: u32,
-    line_start: Millis,
-    line_text: String,
-}
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EnrolmentId(i64);
 
 /// An enrolment as the user is shown it.
 #[derive(Debug, Clone)]
 pub struct StoredEnrolment {
-    rowid: i64,
+    pub id: EnrolmentId,
     pub person: Option<String>,
     pub duration: Millis,
     /// It is unknown for an enrolment of format version 1.
@@ -32,38 +29,65 @@ pub struct StoredEnrolment {
     pub taught_by: Option<(String, u32)>,
 }
 
+/// An enrolment that was learnt from a line.
+pub struct TaughtEnrolment {
+    pub id: EnrolmentId,
+    pub line: u32,
+    pub model: String,
+    pub enrolment: Enrolment,
+}
+
 impl Reader<'_> {
     /// Returns the enrolments of all models: first the user's and then those of each other person, oldest first.
     pub fn stored_enrolments(&self) -> Result<Vec<StoredEnrolment>> {
         let query = "SELECT enrolments.rowid, person, duration, enrolled_at, id, n
-                     FROM enrolments LEFT JOIN memories ON key = memory ORDER BY person, enrolments.rowid";
+                     FROM enrolments LEFT JOIN memories ON key = memory
+                     WHERE forgotten IS NULL ORDER BY person, enrolments.rowid";
         self.sql().all(query, [], |row| {
             let (rowid, person, duration, enrolled_at, id, number) = row.try_into()?;
-            Ok(StoredEnrolment { rowid, person, duration, enrolled_at, taught_by: Option::zip(id, number) })
+            let taught_by = Option::zip(id, number);
+            Ok(StoredEnrolment { id: EnrolmentId(rowid), person, duration, enrolled_at, taught_by })
         })
     }
 
     /// Returns the enrolments that `model` made, oldest first.
     pub fn enrolments(&self, model: &str) -> Result<Vec<Enrolment>> {
-        self.sql().all("SELECT * FROM enrolments WHERE model = ? ORDER BY rowid", [model], |row| {
-            Ok(Enrolment { person: row.get("person")?, voice: voice_from(row)? })
-        })
+        let query = "SELECT * FROM enrolments WHERE model = ? AND forgotten IS NULL ORDER BY rowid";
+        self.sql()
+            .all(query, [model], |row| Ok(Enrolment { person: row.get("person")?, voice: voice_from(row)? }))
     }
 
     /// Returns whether the user has an enrolment. If a `model` is given, only its enrolments count.
     pub fn is_user_enrolled(&self, model: Option<&str>) -> Result<bool> {
-        let query =
-            "SELECT EXISTS (SELECT 1 FROM enrolments WHERE person IS NULL AND model = coalesce(?, model))";
+        let query = "SELECT EXISTS (SELECT 1 FROM enrolments
+                                    WHERE person IS NULL AND forgotten IS NULL AND model = coalesce(?, model))";
         self.sql().value(query, [model])
     }
 
-    pub(crate) fn enrolments_taught_by(&self, memory: MemoryKey) -> Result<Vec<TaughtEnrolment>> {
-        let query = "SELECT enrolments.rowid, n, start, text FROM enrolments JOIN lines USING (memory, n)
-                     WHERE memory = ?";
-        self.sql().all(query, [memory.0], |row| {
-            let (rowid, line_number, line_start, line_text) = row.try_into()?;
-            Ok(TaughtEnrolment { rowid, line_number, line_start, line_text })
+    /// Returns all of a person's rows, also those without a voice.
+    pub fn enrolment_ids(&self, person: Option<&str>) -> Result<Vec<EnrolmentId>> {
+        self.sql().all("SELECT rowid FROM enrolments WHERE person IS ?", [person], |row| {
+            row.get(0).map(EnrolmentId)
         })
+    }
+
+    pub fn enrolments_taught_by(&self, memory: MemoryKey) -> Result<Vec<TaughtEnrolment>> {
+        self.sql().all("SELECT rowid, * FROM enrolments WHERE memory = ?", [memory.0], |row| {
+            let enrolment = Enrolment { person: row.get("person")?, voice: voice_from(row)? };
+            Ok(TaughtEnrolment {
+                id: EnrolmentId(row.get(0)?),
+                line: row.get("n")?,
+                model: row.get("model")?,
+                enrolment,
+            })
+        })
+    }
+
+    /// Returns each person who has lost an enrolment with its line, and the revision at which that last happened.
+    pub fn forgotten_enrolments(&self) -> Result<Vec<(Option<String>, Revision)>> {
+        let query =
+            "SELECT person, max(forgotten) FROM enrolments WHERE forgotten IS NOT NULL GROUP BY person";
+        self.sql().all(query, [], |row| Ok((row.get(0)?, Revision(row.get(1)?))))
     }
 }
 
@@ -87,64 +111,44 @@ impl Writer<'_> {
         self.raise_enrolment_revision()
     }
 
-    /// Removes the enrolments that were learnt from `lines`, and requests a scrub if there were any.
-    pub fn remove_enrolments_taught_by(&self, memory: MemoryKey, lines: RangeInclusive<u32>) -> Result<()> {
-        self.remove_enrolments_where(
-            "memory = ? AND n BETWEEN ? AND ?",
-            params![memory.0, lines.start(), lines.end()],
-        )?;
-        Ok(())
-    }
-
-    /// Removes all of a person's enrolments, and requests a scrub if there were any. Returns how many there were.
-    pub fn remove_enrolments(&self, person: Option<&str>) -> Result<usize> {
-        self.remove_enrolments_where("person IS ?", [person])
-    }
-
-    /// Removes one enrolment, and requests a scrub. The line that taught it, if one did, loses the person's name.
-    pub fn undo_enrolment(&self, enrolment: &StoredEnrolment) -> Result<()> {
-        let query = "SELECT memory, n FROM enrolments WHERE rowid = ? AND memory IS NOT NULL";
-        if let Some((memory, number)) = self.sql().first(query, [enrolment.rowid], |row| row.try_into())? {
-            self.set_persons(MemoryKey(memory), &[(number, None)])?;
-        }
-        self.remove_enrolments_where("rowid = ?", [enrolment.rowid])?;
-        Ok(())
-    }
-
-    /// Gives the enrolments of the person `old` to the person `new`.
-    pub fn rename_enrolments(&self, old: &str, new: &str) -> Result<()> {
-        if self.sql().run("UPDATE enrolments SET person = ? WHERE person = ?", [new, old])? > 0 {
-            self.raise_enrolment_revision()?;
-        }
-        Ok(())
-    }
-
-    /// Unties the enrolments that were learnt from a memory's lines, so that they stay when it is replaced.
-    pub fn keep_enrolments_taught_by(&self, memory: MemoryKey) -> Result<()> {
-        self.sql().run("UPDATE enrolments SET memory = NULL, n = NULL WHERE memory = ?", [memory.0])?;
-        Ok(())
-    }
-
-    /// Ties enrolments to their lines again after `memory` was replaced, so that forgetting a line still removes
-    /// what it taught. A line counts as the same one if its time or its words are unchanged.
-    pub(crate) fn tie_enrolments(&self, memory: MemoryKey, enrolments: &[TaughtEnrolment]) -> Result<()> {
-        let update = "UPDATE enrolments SET memory = ?1, n = same.n
-                      FROM (SELECT n FROM lines WHERE memory = ?1 AND (start = ?2 OR text = ?3)
-                            ORDER BY start <> ?2, abs(n - ?4) LIMIT 1) AS same
-                      WHERE enrolments.rowid = ?5";
-        for TaughtEnrolment { rowid, line_number, line_start, line_text } in enrolments {
-            self.sql().run(update, params![memory.0, line_start, line_text, line_number, rowid])?;
-        }
-        Ok(())
-    }
-
-    fn remove_enrolments_where(&self, condition: &str, params: impl Params) -> Result<usize> {
-        let removed = self.sql().run(&format!("DELETE FROM enrolments WHERE {condition}"), params)?;
-        if removed > 0 {
+    /// Removes enrolments, so that the marks that came from them go when the lines are next marked.
+    pub fn remove_enrolments(&self, ids: &[EnrolmentId]) -> Result<()> {
+        for id in ids {
+            self.sql().run("DELETE FROM enrolments WHERE rowid = ?", [id.0])?;
             self.raise_enrolment_revision()?;
             self.request_scrub()?;
         }
-        Ok(removed)
+        Ok(())
+    }
+
+    /// Lets the marks that rest on a person's forgotten enrolments go when the lines are next marked.
+    pub fn release_kept_marks(&self, person: Option<&str>) -> Result<()> {
+        self.sql().run("DELETE FROM enrolments WHERE person IS ? AND forgotten IS NOT NULL", [person])?;
+        self.raise_enrolment_revision()
+    }
+
+    /// Erases the voice of an enrolment, and keeps the marks that were made with it.
+    pub fn forget_enrolment(&self, id: EnrolmentId) -> Result<()> {
+        let update = "UPDATE enrolments SET forgotten = ?, embedding = x'', duration = 0, enrolled_at = NULL,
+                                            memory = NULL, n = NULL WHERE rowid = ?";
+        self.sql().run(update, [self.revision()?.0, id.0])?;
+        self.request_scrub()
+    }
+
+    /// Sets the line that an enrolment goes with. With `None`, it stays as if it had been enrolled from a file.
+    pub fn tie_enrolment(&self, id: EnrolmentId, line: Option<(MemoryKey, u32)>) -> Result<()> {
+        let (memory, number) = line.unzip();
+        let update = "UPDATE enrolments SET memory = ?, n = ? WHERE rowid = ?";
+        self.sql().run(update, params![memory.map(|key| key.0), number, id.0])?;
+        Ok(())
+    }
+
+    pub fn rename_enrolments(&self, ids: &[EnrolmentId], name: &str) -> Result<()> {
+        for id in ids {
+            self.sql().run("UPDATE enrolments SET person = ? WHERE rowid = ?", params![name, id.0])?;
+            self.raise_enrolment_revision()?;
+        }
+        Ok(())
     }
 
     fn raise_enrolment_revision(&self) -> Result<()> {

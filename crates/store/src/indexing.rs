@@ -106,9 +106,9 @@ impl Writer<'_> {
         self.raise_revision(key)
     }
 
-    /// Deletes all of a memory's rows now, so that its key can be used again.
-    pub(crate) fn unindex_memory(&self, memory: MemoryKey) -> Result<()> {
-        let (first, last) = (rowid(memory, CARD), rowid(memory, MAX_LINE_NUMBER));
+    /// Deletes rows now, hidden or not, so that their numbers or the memory's key can be used again.
+    pub(crate) fn unindex_now(&self, memory: MemoryKey, numbers: RangeInclusive<u32>) -> Result<()> {
+        let (first, last) = (rowid(memory, *numbers.start()), rowid(memory, *numbers.end()));
         self.sql().run("DELETE FROM forgotten_words WHERE first_rowid BETWEEN ? AND ?", [first, last])?;
         self.delete_rows(first..=last, usize::MAX)?;
         Ok(())

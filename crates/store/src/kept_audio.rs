@@ -2,6 +2,8 @@
 //!
 //! A row goes when its line or its stretch of unclear speech does. So the list says which files may exist.
 
+use std::ops::Range;
+
 use earmark_core::model::ids::{AudioId, MemoryKey};
 use earmark_core::time::Millis;
 use rusqlite::params;
@@ -38,6 +40,8 @@ pub struct KeptAudio {
     pub end: Millis,
     /// The model that last heard it again, or an empty text.
     pub refined_by: String,
+    /// Whether a part of it is silent, because it touched a line that was forgotten.
+    pub is_muted: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -49,15 +53,15 @@ pub struct AudioTotals {
 impl Reader<'_> {
     /// Returns a memory's audio in the order of its transcript.
     pub fn kept_audio_of(&self, memory: MemoryKey) -> Result<Vec<KeptAudio>> {
-        let query = "SELECT id, n, unclear, start, end, refined_by
+        let query = "SELECT id, n, unclear, start, end, refined_by, is_muted
                      FROM kept_audio JOIN lines USING (memory, n) WHERE memory = ?1
-                     UNION ALL SELECT kept_audio.id, after_line, unclear, start, end, refined_by
+                     UNION ALL SELECT kept_audio.id, after_line, unclear, start, end, refined_by, is_muted
                      FROM unclear_speech JOIN kept_audio ON unclear = unclear_speech.id
                      WHERE unclear_speech.memory = ?1";
         let mut pieces = self.sql().all(query, [memory.0], |row| {
-            let (id, line, unclear, start, end, refined_by) = row.try_into()?;
+            let (id, line, unclear, start, end, refined_by, is_muted) = row.try_into()?;
             let unclear = Option::map(unclear, UnclearId);
-            Ok(KeptAudio { id: AudioId(id), line, unclear, start, end, refined_by })
+            Ok(KeptAudio { id: AudioId(id), line, unclear, start, end, refined_by, is_muted })
         })?;
         pieces.sort_by_key(|piece| (piece.line, piece.unclear.is_some(), piece.start));
         Ok(pieces)
@@ -72,8 +76,13 @@ impl Reader<'_> {
     }
 
     pub fn audio_totals(&self) -> Result<AudioTotals> {
-        let query = "SELECT coalesce(sum(duration), 0), coalesce(sum(bytes), 0) FROM kept_audio";
-        let totals = self.sql().first(query, [], |row| {
+        self.audio_totals_before(Millis::MAX)
+    }
+
+    pub fn audio_totals_before(&self, time: Millis) -> Result<AudioTotals> {
+        let query =
+            "SELECT coalesce(sum(duration), 0), coalesce(sum(bytes), 0) FROM kept_audio WHERE +dated < ?";
+        let totals = self.sql().first(query, [time], |row| {
             Ok(AudioTotals { duration: row.get(0)?, bytes: row.get::<_, i64>(1)?.cast_unsigned() })
         })?;
         Ok(totals.unwrap_or_default())
@@ -83,6 +92,16 @@ impl Reader<'_> {
     pub fn oldest_audio(&self, time: Millis, limit: u32) -> Result<Vec<(AudioId, u32)>> {
         let query = "SELECT id, bytes FROM kept_audio WHERE dated < ? ORDER BY dated LIMIT ?";
         self.sql().all(query, params![time, limit], |row| Ok((AudioId(row.get(0)?), row.get(1)?)))
+    }
+
+    pub fn next_audio_to_mute(&self) -> Result<Option<AudioId>> {
+        self.sql().first("SELECT audio FROM audio_to_mute LIMIT 1", [], |row| row.get(0).map(AudioId))
+    }
+
+    /// Returns the parts of some audio that are still to be made silent, in milliseconds from its start.
+    pub fn parts_to_mute(&self, id: AudioId) -> Result<Vec<Range<Millis>>> {
+        let query = "SELECT start, end FROM audio_to_mute WHERE audio = ? ORDER BY rowid";
+        self.sql().all(query, [id.0], |row| Ok(row.get(0)?..row.get(1)?))
     }
 
     /// Returns the finished memories that have audio which `model` has not heard, newest first.
@@ -119,6 +138,25 @@ impl Writer<'_> {
         let update = "UPDATE kept_audio SET memory = ?, n = ?, unclear = ? WHERE id = ?";
         self.sql().run(update, params![memory, number, unclear, id.0])?;
         Ok(())
+    }
+
+    /// Has the next scrub make a part of some audio silent.
+    pub fn mute_audio_later(&self, id: AudioId, part: &Range<Millis>) -> Result<()> {
+        self.sql().run(
+            "INSERT INTO audio_to_mute (audio, start, end) VALUES (?, ?, ?)",
+            [id.0, part.start, part.end],
+        )?;
+        self.sql().run("UPDATE kept_audio SET is_muted = TRUE WHERE id = ?", [id.0])?;
+        Ok(())
+    }
+
+    /// Lists a muted copy in the place of the audio `id`, and returns the id for its file.
+    pub fn replace_with_muted_audio(&self, id: AudioId, bytes: usize) -> Result<AudioId> {
+        let new = AudioId(random()?.cast_signed());
+        self.sql().run("DELETE FROM audio_to_mute WHERE audio = ?", [id.0])?;
+        self.sql()
+            .run("UPDATE kept_audio SET id = ?, bytes = ? WHERE id = ?", [new.0, bytes as i64, id.0])?;
+        Ok(new)
     }
 
     pub fn delete_audio(&self, ids: &[AudioId]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Reading, adding, correcting and marking lines.
 
 use earmark_core::argument::{choose, name_of};
-use earmark_core::model::ids::{MemoryKey, StreamId};
+use earmark_core::model::ids::{MemoryKey, Revision, StreamId};
 use earmark_core::model::memory::{
     Line, MAX_LINE_NUMBER, Mark, MarkOrigin, OwnerPresence, Speaker, TextOrigin,
 };
@@ -72,6 +72,14 @@ impl Reader<'_> {
 
     pub fn line(&self, memory: MemoryKey, number: u32) -> Result<Option<Line>> {
         self.sql().first(&format!("{SELECT_LINES} AND n = ?"), params![memory.0, number], line_from)
+    }
+
+    /// Returns the highest number among the lines that a memory had at `revision`, or 0.
+    pub fn last_line_saved_by(&self, memory: MemoryKey, revision: Revision) -> Result<u32> {
+        self.sql().value(
+            "SELECT coalesce(max(n), 0) FROM lines WHERE memory = ? AND saved <= ?",
+            [memory.0, revision.0],
+        )
     }
 
     /// Returns each line's number and start, in order.
@@ -150,34 +158,31 @@ impl Writer<'_> {
         self.raise_revision(memory)
     }
 
-    /// Stores the words of `lines`, which are lines of `memory`. The caller must update its title and summary.
+    /// Stores the words of `lines`, which are lines of `memory`.
     pub fn set_texts(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
         let changed = self.revision()?.next();
-        // A line that gains or loses its substance can change who took part.
-        self.updating_people(memory, || {
-            for line in lines {
-                let update =
-                    "UPDATE lines SET text = ?, text_origin = ?, changed = ? WHERE memory = ? AND n = ?";
-                self.sql().run(
-                    update,
-                    params![line.text, text_origin_column(line), changed.0, memory.0, line.number],
-                )?;
-                self.unindex_line(memory, line.number)?;
-                self.delete_promise_quote(memory, line.number)?;
-            }
-            Ok(())
-        })?;
+        for line in lines {
+            let update = "UPDATE lines SET text = ?, text_origin = ?, changed = ? WHERE memory = ? AND n = ?";
+            self.sql().run(
+                update,
+                params![line.text, text_origin_column(line), changed.0, memory.0, line.number],
+            )?;
+            self.unindex_line(memory, line.number)?;
+        }
         self.index_lines(memory, lines)?;
         self.delete_passages_of(memory, lines)?;
         self.update_totals(memory)
     }
 
-    /// Gives the numbered lines new marks.
-    pub fn set_marks(&self, memory: MemoryKey, marks: &[(u32, Option<Mark>)]) -> Result<()> {
-        for &(number, mark) in marks {
-            let statement = "UPDATE lines SET speaker = ?, mark_origin = ? WHERE memory = ? AND n = ?";
-            self.sql()
-                .run(statement, params![speaker_column(mark), mark_origin_column(mark), memory.0, number])?;
+    /// Stores the marks and the speakers' names of `lines`, which are lines of `memory`.
+    pub fn set_speakers(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
+        for Line { number, mark, person, .. } in lines {
+            let update =
+                "UPDATE lines SET speaker = ?, mark_origin = ?, person = ? WHERE memory = ? AND n = ?";
+            self.sql().run(
+                update,
+                params![speaker_column(*mark), mark_origin_column(*mark), person, memory.0, number],
+            )?;
         }
         let owners_lines =
             self.sql().all(&format!("{SELECT_LINES} AND speaker = 'me'"), [memory.0], line_from)?;

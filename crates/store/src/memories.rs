@@ -197,7 +197,6 @@ impl Writer<'_> {
     }
 
     /// Stores a record as a finished memory, in the place of the one with the key `replaces`.
-    /// The voices that were learnt from the replaced lines stay enrolled.
     pub fn insert_record(
         &self,
         record: &Record,
@@ -205,10 +204,7 @@ impl Writer<'_> {
         replaces: Option<MemoryKey>,
         now: Millis,
     ) -> Result<MemoryKey> {
-        let mut taught = Vec::new();
         if let Some(old) = replaces {
-            taught = self.enrolments_taught_by(old)?;
-            self.keep_enrolments_taught_by(old)?;
             self.delete_memory(old)?;
         }
         let id = match &record.id {
@@ -236,7 +232,9 @@ impl Writer<'_> {
         self.tag_as_in(key, record)?;
         self.finish_memory(key, digest)?;
         self.add_lines(key, &record.lines, None, saved_at)?;
-        self.tie_enrolments(key, &taught)?;
+        for stretch in &record.unclear {
+            self.add_unclear_speech(key, stretch)?;
+        }
         for moved in &record.moved {
             self.add_moved_lines(key, moved)?;
         }

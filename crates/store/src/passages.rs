@@ -22,13 +22,17 @@ fn span_from(row: &Row) -> rusqlite::Result<Span> {
 impl Reader<'_> {
     /// Returns the memory that changed last among those whose passages are out of date.
     pub fn next_to_embed(&self) -> Result<Option<Memory>> {
-        Ok(self.memories_where("embedded < revision ORDER BY revision DESC LIMIT 1", [])?.pop())
+        // Otherwise a running import would always have the newest, and a note that someone waits for would never come.
+        let condition =
+            "embedded < revision AND key NOT IN provisional_memories ORDER BY revision DESC LIMIT 1";
+        Ok(self.memories_where(condition, [])?.pop())
     }
 
     /// Counts the memories whose passages are out of date, and whose revision is in `revisions`.
     pub fn count_to_embed(&self, revisions: RangeInclusive<Revision>) -> Result<u32> {
         let statement =
-            "SELECT count(*) FROM memories WHERE embedded < revision AND revision BETWEEN ? AND ?";
+            "SELECT count(*) FROM memories
+                         WHERE embedded < revision AND revision BETWEEN ? AND ? AND key NOT IN provisional_memories";
         self.sql().value(statement, [revisions.start().0, revisions.end().0])
     }
 

@@ -1,13 +1,12 @@
 //! The names of speakers: on lines, and among the participants of memories.
 
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::{Collection, people_in};
+use earmark_core::model::memory::people_in;
 use earmark_core::text::{add_name, fold_name, remove_name};
 use earmark_core::time::Millis;
-use rusqlite::params;
+use serde::{Deserialize, Serialize};
 
 use crate::database::Sql;
-use crate::encoding::collection_of;
 use crate::error::Result;
 use crate::lines::{SELECT_LINES, line_from};
 use crate::tags::Relation;
@@ -22,6 +21,28 @@ const PERSON_RELATIONS: [Relation; 6] = [
     Relation::Actor,
     Relation::About,
 ];
+
+/// All the names of people that a memory is tied to, apart from those on its lines.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PeopleTags(Vec<Vec<String>>);
+
+impl PeopleTags {
+    /// Gives a person the name `new`. With `None`, the name is taken out.
+    #[must_use]
+    pub fn renamed(&self, old: &str, new: Option<&str>) -> Self {
+        let rename = |names: &Vec<String>| {
+            let mut renamed = Vec::new();
+            for name in names {
+                if let Some(name) = if fold_name(name) == fold_name(old) { new } else { Some(name.as_str()) }
+                {
+                    add_name(&mut renamed, name.to_owned());
+                }
+            }
+            renamed
+        };
+        Self(self.0.iter().map(rename).collect())
+    }
+}
 
 /// One person in one recording.
 #[derive(Debug, Clone)]
@@ -73,7 +94,7 @@ impl Reader<'_> {
     }
 
     /// Returns the user's own recordings and notes that have `name` on a line or among their people.
-    pub fn memories_that_name(&self, name: &str) -> Result<Vec<(MemoryKey, Collection)>> {
+    pub fn memories_that_name(&self, name: &str) -> Result<Vec<MemoryKey>> {
         const IS_OWN: &str = "(SELECT shared_by IS NULL FROM memories WHERE key = memory)";
         let mut keys: Vec<i64> = Vec::new();
         for spelling in self.spellings_on_lines(name)? {
@@ -90,26 +111,25 @@ impl Reader<'_> {
         }
         keys.sort_unstable();
         keys.dedup();
-        Ok(keys.into_iter().map(|key| (MemoryKey(key), collection_of(MemoryKey(key)))).collect())
+        Ok(keys.into_iter().map(MemoryKey).collect())
+    }
+
+    /// Returns the lines that got a name from their voice, where nobody of that name has a profile any more.
+    pub fn lines_named_without_profile(&self) -> Result<Vec<(MemoryKey, u32)>> {
+        let query = "SELECT memory, n FROM lines INDEXED BY lines_by_person
+                     WHERE person IS NOT NULL AND person NOT IN (SELECT person FROM enrolments WHERE person IS NOT NULL)
+                     AND mark_origin = 'voice' AND EXISTS (SELECT 1 FROM voices WHERE memory = lines.memory AND n = lines.n)
+                     ORDER BY memory, n";
+        self.sql().all(query, [], |row| Ok((MemoryKey(row.get(0)?), row.get(1)?)))
+    }
+
+    pub fn people_tags(&self, memory: MemoryKey) -> Result<PeopleTags> {
+        let names = PERSON_RELATIONS.iter().map(|&relation| self.names(memory, relation));
+        Ok(PeopleTags(names.collect::<Result<_>>()?))
     }
 }
 
 impl Writer<'_> {
-    /// Sets the names of the speakers of the numbered lines, and updates the participants.
-    pub fn set_persons(&self, memory: MemoryKey, persons: &[(u32, Option<String>)]) -> Result<()> {
-        if persons.is_empty() {
-            return Ok(());
-        }
-        self.updating_people(memory, || {
-            for (number, person) in persons {
-                let update = "UPDATE lines SET person = ? WHERE memory = ? AND n = ?";
-                self.sql().run(update, params![person, memory.0, number])?;
-            }
-            Ok(())
-        })?;
-        self.raise_revision(memory)
-    }
-
     /// Runs a `change` of a memory's lines. Whoever is heard only afterwards becomes a participant, and whoever
     /// was heard only before is one no longer. Other participants, such as those of an imported file, stay.
     pub fn updating_people(&self, key: MemoryKey, change: impl FnOnce() -> Result<()>) -> Result<()> {
@@ -129,28 +149,25 @@ impl Writer<'_> {
         self.set_people(key, &people)
     }
 
-    /// Gives a person the name `new` in one memory. With `None`, the name is taken out.
-    pub fn rename_person_in(&self, memory: MemoryKey, old: &str, new: Option<&str>) -> Result<()> {
-        if self.memory(memory)?.is_none() {
-            return Ok(());
-        }
-        for spelling in self.spellings_on_lines(old)? {
-            let update = "UPDATE lines SET person = ? WHERE memory = ? AND person = ?";
-            self.sql().run(update, params![new, memory.0, spelling])?;
-        }
+    pub fn set_people_tags(&self, memory: MemoryKey, PeopleTags(names): &PeopleTags) -> Result<()> {
         self.change_card(memory, || {
-            for relation in PERSON_RELATIONS {
-                let mut renamed = Vec::new();
-                for name in self.names(memory, relation)? {
-                    let name =
-                        if fold_name(&name) == fold_name(old) { new.map(str::to_owned) } else { Some(name) };
-                    if let Some(name) = name {
-                        add_name(&mut renamed, name);
-                    }
-                }
-                self.set_names(memory, relation, &renamed)?;
-            }
-            Ok(())
+            let mut relations = PERSON_RELATIONS.iter().zip(names);
+            relations.try_for_each(|(&relation, names)| self.set_names(memory, relation, names))
         })
+    }
+
+    /// Deletes the names that were kept only for the sake of lines which no longer have them.
+    pub(crate) fn delete_unused_people(&self) -> Result<()> {
+        let unused = "DELETE FROM enrolments WHERE forgotten IS NOT NULL AND person IS NOT NULL
+                      AND NOT EXISTS (SELECT 1 FROM lines WHERE lines.person = enrolments.person)";
+        self.sql().run(unused, [])?;
+        // That someone was absent matters only while a line or a voice could make them a participant.
+        for name in self.known_names(Relation::Absent)? {
+            if self.known_person(&name)?.is_none() {
+                let delete = "DELETE FROM tags WHERE relation = ? AND folded = ?";
+                self.sql().run(delete, [Relation::Absent.name(), &fold_name(&name)])?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! Where the user is, and has been lately. The history gives a place to speech that is recognised late.
 
+use std::ops::Range;
+
 use earmark_core::model::ids::{MemoryKey, StreamId};
+use earmark_core::model::tags::folded;
 use earmark_core::time::Millis;
 use rusqlite::{Params, params};
 
@@ -18,6 +21,18 @@ impl Reader<'_> {
     /// Returns where `stream` was at `time`, by its own report or the user's, whichever came later.
     pub fn place_of(&self, stream: StreamId, time: Millis) -> Result<Option<String>> {
         self.latest_place_where("since <= ?1 AND coalesce(stream, ?2) = ?2", [time, stream.0])
+    }
+
+    /// Returns the places that were reported during `period`.
+    pub fn places_reported(&self, period: &Range<Millis>) -> Result<Vec<String>> {
+        let query =
+            "SELECT DISTINCT place FROM whereabouts WHERE since >= ? AND since < ? AND place IS NOT NULL";
+        self.sql().all(query, [period.start, period.end], |row| row.get(0))
+    }
+
+    pub fn has_other_memory_at(&self, place: &str, memory: MemoryKey) -> Result<bool> {
+        let query = "SELECT EXISTS (SELECT 1 FROM tags WHERE relation = ? AND folded = ? AND memory <> ?)";
+        self.sql().value(query, params![Relation::Place.name(), folded(place), memory.0])
     }
 
     fn latest_place_where(&self, condition: &str, params: impl Params) -> Result<Option<String>> {
@@ -50,6 +65,21 @@ impl Writer<'_> {
         if self.memory(memory)?.is_some_and(|memory| !memory.is_edited) {
             self.set_names(memory, Relation::Place, &[place])?;
         }
+        Ok(())
+    }
+
+    /// Makes it unknown where the user said that they were during `period`.
+    pub fn forget_places(&self, period: &Range<Millis>) -> Result<()> {
+        self.sql().run(
+            "UPDATE whereabouts SET place = NULL WHERE since >= ? AND since < ?",
+            [period.start, period.end],
+        )?;
+        Ok(())
+    }
+
+    /// Takes every visit to `place` out of the history.
+    pub fn forget_place(&self, place: &str) -> Result<()> {
+        self.sql().run("UPDATE whereabouts SET place = NULL WHERE place = ?", [place])?;
         Ok(())
     }
 }

@@ -25,9 +25,4 @@ impl Writer<'_> {
         }
         Ok(())
     }
-
-    pub(crate) fn delete_promise_quote(&self, memory: MemoryKey, number: u32) -> Result<()> {
-        self.sql().run("DELETE FROM promise_quotes WHERE memory = ? AND n = ?", params![memory.0, number])?;
-        Ok(())
-    }
 }

@@ -1,8 +1,8 @@
-//! Moves the last lines of a memory to a new one, and remembers where they went.
+//! Moves the last lines of a memory to a new one and back, and remembers where they went.
 
 use earmark_core::digest::Digest;
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::Memory;
+use earmark_core::model::memory::{MAX_LINE_NUMBER, Memory};
 use earmark_core::model::moved::MovedLines;
 use rusqlite::params;
 
@@ -19,12 +19,23 @@ impl Reader<'_> {
             Ok(MovedLines { numbers: row.get(0)?..=row.get(1)?, to: row.get(2)? })
         })
     }
+
+    /// Returns the memories that the lines of `memory` were in before one split or several.
+    pub fn earlier_memories_of(&self, memory: &Memory) -> Result<Vec<Memory>> {
+        // UNION leaves out repeats, so imported records that name each other in a circle do no harm.
+        let condition = "id <> ?1 AND id IN (
+                             WITH RECURSIVE earlier (id) AS (
+                                 SELECT ?1 UNION SELECT memories.id
+                                 FROM earlier JOIN moved_lines ON to_id = earlier.id JOIN memories ON key = memory)
+                             SELECT id FROM earlier)";
+        self.memories_where(condition, [&memory.id])
+    }
 }
 
 impl Writer<'_> {
-    /// Makes line `first` and those after it a finished memory with `digest`, and returns its id. `memory` must
-    /// have that line and an earlier one. The caller must update its title and summary.
-    pub fn split_memory(&self, memory: &Memory, first: u32, digest: &Digest) -> Result<String> {
+    /// Makes line `first` and those after it a finished memory with `digest`. `memory` must have that line and an
+    /// earlier one.
+    pub fn split_memory(&self, memory: &Memory, first: u32, digest: &Digest) -> Result<()> {
         let (old, id) = (memory.key, self.unused_id('m')?);
         let insert = "INSERT INTO memories (id, status, device, started, ended, total, marked_with, shown, saved_at, is_media)
                       SELECT ?, status, device, started, ended, total, marked_with, shown, saved_at, is_media
@@ -32,10 +43,10 @@ impl Writer<'_> {
         let new = MemoryKey(self.sql().value(insert, params![id, old.0])?);
 
         let heard_in_whole = self.people_heard(old)?;
-        self.updating_people(old, || self.move_lines(old, new, first))?;
+        self.move_lines(old, new, first)?;
         self.unindex_later(old, first..=memory.total)?;
         self.delete_passages(old, first..=memory.total)?;
-        self.add_moved_lines(old, &MovedLines { numbers: first..=memory.total, to: id.clone() })?;
+        self.add_moved_lines(old, &MovedLines { numbers: first..=memory.total, to: id })?;
         let shorten =
             "UPDATE memories SET total = ?2 - 1, ended = (SELECT max(end) FROM lines WHERE memory = ?1)
                        WHERE key = ?1";
@@ -53,20 +64,40 @@ impl Writer<'_> {
         people.retain(|name| !heard_in_whole.contains(name));
         self.set_people(new, &[people, self.people_heard(new)?].concat())?;
         self.update_totals(new)?;
-        self.request_scrub()?;
-        Ok(id)
+        self.request_scrub()
     }
 
-    fn move_lines(&self, from: MemoryKey, to: MemoryKey, first: u32) -> Result<()> {
-        // The rows that refer to a line move after it, so their references are checked only at the commit.
-        self.sql().pragma_update(None, "defer_foreign_keys", true)?;
-        let values = params![to.0, from.0, first];
-        for table in ["lines", "voices", "enrolments", "kept_audio", "promise_quotes"] {
-            self.sql().run(&format!("UPDATE {table} SET memory = ? WHERE memory = ? AND n >= ?"), values)?;
-        }
-        self.sql()
-            .run("UPDATE unclear_speech SET memory = ? WHERE memory = ? AND after_line >= ?", values)?;
-        self.sql().run("UPDATE lines SET changed = ? WHERE memory = ?", [self.revision()?.next().0, to.0])?;
+    /// Moves the lines of `second`, which was split off `memory`, back. All of them must have higher numbers.
+    pub fn join_memories(&self, memory: &Memory, second: &Memory) -> Result<()> {
+        let lines = self.all_lines(second.key)?;
+        self.unindex_now(memory.key, memory.total + 1..=MAX_LINE_NUMBER)?;
+        self.move_lines(second.key, memory.key, 0)?;
+        self.index_lines(memory.key, &lines)?;
+        let extend = "UPDATE memories SET total = max(total, ?), ended = max(ended, ?) WHERE key = ?";
+        self.sql().run(extend, params![second.total, second.ended, memory.key.0])?;
+        self.sql().run(
+            "DELETE FROM moved_lines WHERE memory = ? AND to_id = ?",
+            params![memory.key.0, second.id],
+        )?;
+        self.sql().run("UPDATE moved_lines SET memory = ? WHERE memory = ?", [memory.key.0, second.key.0])?;
+        self.forget_memory(second.key)?;
+        self.update_totals(memory.key)
+    }
+
+    /// Before `memory` is deleted, tells the memory that it was split off where its own moved lines are.
+    pub(crate) fn pass_on_moved_lines(&self, memory: MemoryKey) -> Result<()> {
+        let Some(first_moved) = self.moved_lines(memory)?.first().map(|moved| *moved.numbers.start()) else {
+            return Ok(());
+        };
+        const LEADS_HERE: &str = "to_id = (SELECT id FROM memories WHERE key = ?1) AND first_line < ?2";
+        let copy = format!(
+            "INSERT INTO moved_lines (memory, first_line, last_line, to_id)
+             SELECT earlier.memory, own.first_line, own.last_line, own.to_id
+             FROM (SELECT memory FROM moved_lines WHERE {LEADS_HERE}) AS earlier, moved_lines AS own WHERE own.memory = ?1"
+        );
+        self.sql().run(&copy, params![memory.0, first_moved])?;
+        let shorten = format!("UPDATE moved_lines SET last_line = min(last_line, ?2 - 1) WHERE {LEADS_HERE}");
+        self.sql().run(&shorten, params![memory.0, first_moved])?;
         Ok(())
     }
 

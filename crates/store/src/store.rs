@@ -8,12 +8,20 @@ use crate::database::{Database, LARGE_PAGES, Migration, version_of_file};
 use crate::error::{Error, Result};
 use crate::reserve::{Reserve, ReserveInUse};
 use crate::transaction::{Reader, Writer};
+use crate::upgrade_4;
 
 /// Add new migrations at the end. A released migration never changes.
 pub(crate) const MIGRATIONS: &[Migration] = &[
     Migration::new(include_str!("../migrations/memories/1.sql")),
     Migration::new(include_str!("../migrations/memories/2.sql")),
-    Migration { sql: include_str!("../migrations/memories/3.sql"), may_change: &["voices_by_person"] },
+    Migration {
+        may_change: &["voices_by_person"],
+        ..Migration::new(include_str!("../migrations/memories/3.sql"))
+    },
+    Migration {
+        complete: upgrade_4::complete,
+        ..Migration::new(include_str!("../migrations/memories/4.sql"))
+    },
 ];
 
 /// Memories, notes, lines, voices and the search index.

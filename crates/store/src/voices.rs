@@ -1,6 +1,6 @@
 //! The voice of each line. Marks are derived from these, so that enrolling later also marks the past.
 
-use earmark_core::model::ids::MemoryKey;
+use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::model::memory::Line;
 use earmark_core::speech::voice::{Embedding, Voice};
 use rusqlite::{Row, params};
@@ -15,6 +15,8 @@ use crate::transaction::{Reader, Writer};
 pub struct LineVoice {
     pub line: Line,
     pub voice: Voice,
+    /// When marking by voice last changed the line.
+    pub marked_at: Revision,
 }
 
 pub(crate) fn to_blob(embedding: &Embedding) -> Vec<u8> {
@@ -31,10 +33,10 @@ impl Reader<'_> {
     /// Returns the last `limit` voices that `model` made for a memory, in the order spoken.
     pub fn latest_voices(&self, memory: MemoryKey, model: &str, limit: u32) -> Result<Vec<LineVoice>> {
         let mut voices = self.sql().all(
-            "SELECT n, start, end, speaker, mark_origin, text, lines.person, text_origin, duration, embedding
+            "SELECT n, start, end, speaker, mark_origin, text, person, text_origin, duration, embedding, marked
              FROM voices JOIN lines USING (memory, n) WHERE memory = ? AND model = ? ORDER BY n DESC LIMIT ?",
             params![memory.0, model, limit],
-            |row| Ok(LineVoice { line: line_from(row)?, voice: voice_from(row)? }),
+            |row| Ok(LineVoice { line: line_from(row)?, voice: voice_from(row)?, marked_at: Revision(row.get("marked")?) }),
         )?;
         voices.reverse();
         Ok(voices)
@@ -51,7 +53,7 @@ impl Reader<'_> {
     }
 
     /// Returns the memories whose marks are older than the last change of enrolments, newest first.
-    pub fn memories_to_remark(&self) -> Result<Vec<MemoryKey>> {
+    pub fn memories_to_mark_again(&self) -> Result<Vec<MemoryKey>> {
         let statement =
             "SELECT key FROM memories WHERE marked_with < (SELECT revision FROM enrolment_revision)
                    ORDER BY started DESC";
@@ -72,10 +74,19 @@ impl Writer<'_> {
     }
 
     /// Records that all of a memory's marks follow the present enrolments.
-    pub fn set_remarked(&self, memory: MemoryKey) -> Result<()> {
+    pub fn set_marks_up_to_date(&self, memory: MemoryKey) -> Result<()> {
         let statement =
             "UPDATE memories SET marked_with = (SELECT revision FROM enrolment_revision) WHERE key = ?";
         self.sql().run(statement, [memory.0])?;
+        Ok(())
+    }
+
+    /// Records that marking by voice has just changed `lines`.
+    pub fn set_marked_now(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
+        for line in lines {
+            let update = "UPDATE lines SET marked = (SELECT revision FROM revision_counter) WHERE memory = ? AND n = ?";
+            self.sql().run(update, params![memory.0, line.number])?;
+        }
         Ok(())
     }
 }

@@ -2,13 +2,14 @@
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use crate::model::memory::{Line, Memory, OwnerPresence, Speaker};
 use crate::text::sentences;
 use crate::time::spoken::due_date;
 
 /// Some words of a line, exactly as the line has them.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quote {
     pub line: u32,
     pub words: String,

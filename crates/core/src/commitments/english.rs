@@ -41,7 +41,7 @@ pub(super) static WORDING: LazyLock<Wording> = LazyLock::new(|| Wording {
     intention: pattern(
         r"\b(?:i(?:'ll|'m|'ve got| will| shall| am| can| promise| owe| intend| plan)|we(?:'ll|'re| will| are| can)|you(?:'ll| will) (?:have|get|hear)|let me|(?:with|to|on|from) me|my (?:job|turn|treat|word|list)|mine|expect (?:it|my|the|a))\b",
     ),
-    errand: pattern(
+    task: pattern(
         r"\b(?:for you|to you|with you|(?:send|e-?mail|bring|lend|text|drive|call|ring|pay|give|get|drop|pick|let|help|introduce|make|show) you|(?:send|forward|bring|drop) (?:it|that|them|those)|take (?:that|care of)|handle|sort (?:it|that)|do th(?:at|e \w+))\b",
     ),
     figure_of_speech: pattern(&format!(

@@ -37,7 +37,7 @@ impl<'a> Sentence<'a> {
         for found in wording.promise.captures_iter(plain) {
             starts.push((found.get_match().start(), found.name("task").is_some()));
         }
-        if wording.plan.is_match(plain) && (wording.errand.is_match(plain) || has_time(plain)) {
+        if wording.plan.is_match(plain) && (wording.task.is_match(plain) || has_time(plain)) {
             starts.extend(wording.plan.find_iter(plain).map(|found| (found.start(), false)));
         }
         starts.extend(wording.undertaking.find(plain).map(|found| (found.start(), true)));
@@ -88,7 +88,7 @@ impl<'a> Sentence<'a> {
 
 /// The commitments in `lines`, which are consecutive lines of one memory. A line makes at most one.
 ///
-/// `quotes` are the promises that a language model has found, and that [`borne_out`] has checked.
+/// `quotes` are the promises that a language model has found, and that [`locate_quote`] has checked.
 pub fn find(lines: &[Line], quotes: &[Quote]) -> Vec<Commitment> {
     let spoken: Vec<Vec<Sentence>> = lines.iter().map(|line| Sentence::all_of(&line.text)).collect();
     let mut commitments = Vec::new();
@@ -167,7 +167,7 @@ fn is_other_voice(line: &Line, request: &Line) -> bool {
 ///
 /// `None` if no line has them, or if that sentence cannot be a promise: it asks, doubts, reports, or has no sign of
 /// something that the speaker is still to do.
-pub fn borne_out(quotation: &str, lines: &[Line]) -> Option<Quote> {
+pub fn locate_quote(quotation: &str, lines: &[Line]) -> Option<Quote> {
     let wanted = sentences(quotation).into_iter().max_by_key(|sentence| sentence.len())?;
     if word_count(wanted) < MIN_QUOTED_WORDS {
         return None;
@@ -181,4 +181,13 @@ pub fn borne_out(quotation: &str, lines: &[Line]) -> Option<Quote> {
         }
     }
     None
+}
+
+/// The quote after its line, which read `old_text`, has become `line`. `None` if the promise is no longer there.
+pub fn moved_quote(quote: &Quote, old_text: &str, line: &Line) -> Option<Quote> {
+    if line.text.contains(&quote.words) {
+        return Some(quote.clone());
+    }
+    let position = sentences(old_text).iter().position(|sentence| *sentence == quote.words)?;
+    locate_quote(sentences(&line.text).get(position)?, std::slice::from_ref(line))
 }

@@ -10,4 +10,4 @@ mod finding;
 mod wording;
 
 pub use commitment::{Commitment, Quote};
-pub use finding::{borne_out, find};
+pub use finding::{find, locate_quote, moved_quote};

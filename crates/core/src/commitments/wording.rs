@@ -5,12 +5,12 @@ use regex::Regex;
 pub(super) struct Wording {
     /// The speaker says that they will do something. The match ends where the action is named.
     pub promise: Regex,
-    /// The same, in words that often state a mere plan or ability. They need a time, or a sign of [`Self::errand`].
+    /// The same, in words that often state a mere plan or ability. They need a time, or a sign of [`Self::task`].
     pub plan: Regex,
     /// Any sign that something is still to be done by the speaker, however weak.
     pub intention: Regex,
     /// Something is done for someone.
-    pub errand: Regex,
+    pub task: Regex,
     /// Matches from the start of a promise that is only a figure of speech, a forecast, or done on the spot.
     pub figure_of_speech: Regex,
     /// The sentence depends on something, or the speaker is not sure.

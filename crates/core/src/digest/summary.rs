@@ -227,7 +227,7 @@ fn readability(sentence: &str) -> f32 {
     readability / (1.0 + 0.25 * count_stumbles(sentence) as f32)
 }
 
-/// Counts hesitations, repeated words, and a transcriber's remarks in brackets.
+/// Counts hesitations, repeated words, and a transcriber's comments in brackets.
 fn count_stumbles(sentence: &str) -> usize {
     let words: Vec<String> =
         sentence.split_whitespace().map(skeleton).filter(|word| !word.is_empty()).collect();

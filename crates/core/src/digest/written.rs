@@ -30,7 +30,7 @@ pub trait LanguageModel: Send + Sync {
     fn reply(&self, instructions: &str, text: &str) -> Result<String, Fault>;
 }
 
-/// What a language model has made of a conversation, as far as the lines bear it out.
+/// What a language model has made of a conversation, as far as the lines support it.
 pub struct Written {
     pub digest: Digest,
     pub promises: Vec<Quote>,
@@ -72,7 +72,7 @@ pub fn write(lines: &[Line], ask: impl Fn(&str, &str) -> Result<String, Fault>) 
             promises.extend(
                 quotations
                     .take(MAX_PROMISES_IN_REPLY)
-                    .filter_map(|words| commitments::borne_out(words, lines)),
+                    .filter_map(|words| commitments::locate_quote(words, lines)),
             );
         }
         if replies.len() <= 1 {

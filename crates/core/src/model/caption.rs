@@ -9,14 +9,21 @@ use crate::text::{Script, is_han, mentions};
 const MAX_NAMES_IN_TITLE: usize = 2;
 
 /// The title and the summary of a finished memory.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest {
     pub title: Caption,
     pub summary: Caption,
 }
 
+impl Digest {
+    /// Whether the user or an imported file gave the title or the summary.
+    pub fn has_given_part(&self) -> bool {
+        !self.title.origin.is_derived() || !self.summary.origin.is_derived()
+    }
+}
+
 /// A title or a summary, and who made it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caption {
     pub text: String,
     pub origin: Origin,

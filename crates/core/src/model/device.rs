@@ -22,6 +22,11 @@ pub fn bridge_name(device: &str) -> Option<&str> {
     device.strip_prefix(BRIDGE)
 }
 
+/// Whether `device` is this computer or a bridge, and not a file.
+pub fn is_live(device: &str) -> bool {
+    device == LOCAL || bridge_name(device).is_some()
+}
+
 /// The device of an imported audio file, whose `fingerprint` is its SHA-256.
 pub fn audio_file(fingerprint: &str) -> String {
     format!("{AUDIO_FILE}{fingerprint}")

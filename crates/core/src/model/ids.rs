@@ -1,9 +1,11 @@
 //! The numbers that identify things in the databases. Each has its own type, so that none is taken for another.
 
+use serde::{Deserialize, Serialize};
+
 /// Identifies a memory in one home's database. Unlike the memory's id, it means nothing in another home.
 ///
 /// Only the store gives the number a meaning. Other code may compare keys and save them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct MemoryKey(pub i64);
 
 impl MemoryKey {
@@ -20,7 +22,7 @@ pub struct StreamId(pub i64);
 pub struct AudioId(pub i64);
 
 /// Counts the changes to a home's memories. The default is the revision of a home in which nothing was saved.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Revision(pub i64);
 
 impl Revision {

@@ -12,7 +12,7 @@ use crate::time::Millis;
 pub const MAX_LINE_NUMBER: u32 = (1 << 24) - 1;
 
 /// One speaker's utterance.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Line {
     /// It counts from 1, and never changes.
     pub number: u32,
@@ -90,7 +90,7 @@ impl Line {
 }
 
 /// Who spoke a line, and how that is known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mark {
     /// `None` when the user has said that the speaker is unknown.
     pub speaker: Option<Speaker>,

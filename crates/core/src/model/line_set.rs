@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::line::MAX_LINE_NUMBER;
+use super::line::{Line, MAX_LINE_NUMBER};
 
 /// Its ranges are in order, and no two of them touch.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,6 +24,10 @@ impl LineSet {
         Self(merged)
     }
 
+    pub fn of(lines: &[Line]) -> Self {
+        Self::new(lines.iter().map(|line| line.number..=line.number).collect())
+    }
+
     /// Every line that a memory has or will have.
     pub fn all() -> Self {
         Self(vec![1..=MAX_LINE_NUMBER])
@@ -35,6 +39,11 @@ impl LineSet {
 
     pub fn contains(&self, number: u32) -> bool {
         self.range_with(number).is_some()
+    }
+
+    pub fn overlaps(&self, numbers: RangeInclusive<u32>) -> bool {
+        let next = self.0.get(self.0.partition_point(|range| range.end() < numbers.start()));
+        next.is_some_and(|range| range.start() <= numbers.end())
     }
 
     /// Whether it has the two lines on both sides of the pause that follows line `number`.

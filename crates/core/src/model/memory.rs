@@ -81,7 +81,7 @@ pub struct Original {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OwnerPresence {
     NoLine,
-    /// The owner made only remarks such as "okay".
+    /// The owner gave only short replies, such as "okay".
     Spoke,
     /// The owner said something of substance, and so is a participant.
     TookPart,

@@ -12,5 +12,7 @@ pub mod memory;
 pub mod moved;
 pub mod note;
 pub mod record;
+pub mod sources;
+pub mod spelling;
 pub mod tags;
 pub mod unclear;

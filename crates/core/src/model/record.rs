@@ -6,6 +6,7 @@ use super::line::Line;
 use super::memory::{Memory, Original, Status};
 use super::moved::MovedLines;
 use super::note::details::Note;
+use super::sources::Sources;
 use super::tags::Tags;
 use super::unclear::UnclearSpeech;
 use crate::limits::MAX_ID_CHARS;
@@ -22,6 +23,8 @@ pub struct Record {
     pub started: Millis,
     pub title: Option<Caption>,
     pub summary: Option<Caption>,
+    /// It is given only where the lines no longer show all of them.
+    pub sources: Option<Sources>,
     pub people: Vec<String>,
     pub tags: Tags,
     pub is_media: bool,
@@ -52,7 +55,7 @@ pub fn is_valid_id(id: &str) -> bool {
 }
 
 impl Record {
-    /// All that is kept of `memory`, except its voices, its unclear speech and where its lines have moved.
+    /// All that is kept of `memory`, except its voices, its unclear speech, its sources and where its lines have moved.
     pub fn of(memory: Memory, lines: Vec<Line>) -> Self {
         let kind = match memory.status {
             Status::Ongoing | Status::Importing => Kind::Ongoing,
@@ -71,6 +74,7 @@ impl Record {
             started: memory.started,
             title,
             summary,
+            sources: None,
             people: memory.people,
             tags: memory.tags,
             is_media: memory.is_media,

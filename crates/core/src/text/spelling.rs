@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::chinese_words::word_starts;
 use super::folding::{fold, fold_name};
 use super::names::is_spaced_letter;
@@ -10,7 +12,7 @@ use super::script::is_han;
 const APOSTROPHES: [char; 2] = ['\'', '’'];
 
 /// Words as the recogniser writes them, and as they should be.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spelling {
     pub misheard: String,
     pub right: String,

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 
 use crate::ingest::recorder::RecorderFactory;
 use crate::library::Library;
+use crate::library::revise::{Cause, Change, move_voiceprints, revise};
 use crate::library::scrub::Scrubber;
 use crate::pipeline::embedding::EmbeddingProgress;
 use crate::pipeline::grouping;
@@ -180,7 +181,7 @@ impl AudioImports {
                     recognised_until = recognised_until.max(memory.ended + shift);
                 } else {
                     // A part of the earlier attempt has been forgotten, so it cannot be continued.
-                    store.forget_memory(memory.key)?;
+                    revise(store, &memory, &Change::delete_all(Cause::Import))?;
                 }
             }
             store.delete_stray_unclear_speech(Some(device), Millis::MAX)?;
@@ -238,8 +239,8 @@ impl StoredMemories {
 fn finish(store: &Writer, device: &str) -> Result<Vec<Memory>> {
     let stored = StoredMemories::of(store, device)?;
     for replaced in stored.finished {
-        store.keep_enrolments_taught_by(replaced.key)?;
-        store.forget_memory(replaced.key)?;
+        move_voiceprints(store, &replaced, &stored.unfinished)?;
+        revise(store, &replaced, &Change::delete_all(Cause::Import))?;
     }
     for memory in &stored.unfinished {
         grouping::finish(store, memory)?;

@@ -6,4 +6,5 @@ mod audio;
 mod records;
 
 pub(crate) use audio::{AudioImportOptions, AudioImports, RunningImports};
+pub(crate) use records::roll_back as roll_back_records;
 pub(crate) use records::{ImportedRecords, RecordImportOptions, RecordImports};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use earmark_core::ports::{AudioSource, Clock, Delivery, Fault, VoiceActivity};
-use earmark_core::speech::audio::{SILENCE_DB, duration_of, level_db};
+use earmark_core::speech::audio::{SILENCE_DB, duration_of, level_db, samples_in};
 use earmark_core::time::{Millis, SECOND};
 
 use super::capacity::Capacity;
@@ -46,14 +46,17 @@ impl CaptureWorker {
 
     fn run(&self) {
         let waiter = self.shutdown.waiter(&[&self.pauses.changed, self.voice_activity.load_ended()]);
+        let mut follows_pause = false;
         while !self.shutdown.is_requested() {
             if let Some(paused) = self.pauses.capture_state() {
+                follows_pause = true;
                 self.input.report(paused);
                 waiter.wait(REOPEN_DELAY);
             } else if self.voice_activity.outcome().is_none() {
                 waiter.wait(REOPEN_DELAY);
             } else {
-                let listened = self.open_and_listen();
+                let listened = self.open_and_listen(follows_pause);
+                follows_pause |= listened.is_ok();
                 let closed = self.input.close_stream();
                 if let Err(error) = listened.and(closed) {
                     self.input.report(CaptureState::Unavailable { cause: error.to_string() });
@@ -64,17 +67,23 @@ impl CaptureWorker {
     }
 
     /// Listens until a pause, a stop or a failure. The device is closed when this returns.
-    fn open_and_listen(&self) -> Result<()> {
+    fn open_and_listen(&self, follows_pause: bool) -> Result<()> {
         self.capacity.check_for_live_audio()?;
         if let Some(fault) = self.voice_activity.fault() {
             return Err(fault.into());
         }
         let mut last_read = self.moment();
+        let mut opened_at = if follows_pause { Some(self.clock.uptime()) } else { None };
         let mut source = (self.open_source)()?;
         let mut health = SourceHealth::default();
         let mut reads: u64 = 0;
         while !self.shutdown.is_requested() {
-            let delivery = source.read()?;
+            let mut delivery = source.read()?;
+            // A source may begin with audio from before it was opened, and that was said during the pause.
+            if let Some(opened_at) = opened_at.take_if(|_| !delivery.samples.is_empty()) {
+                let since_opening = samples_in((self.clock.uptime() - opened_at).max(0) as usize);
+                delivery.samples.drain(..delivery.samples.len().saturating_sub(since_opening));
+            }
             let previous_read = std::mem::replace(&mut last_read, self.moment());
             if self.may_hold_paused_audio(&delivery, &previous_read, &last_read) {
                 break;

@@ -9,7 +9,7 @@ use earmark_core::speech::voice::{Enrolment, Thresholds};
 use earmark_core::time::{Millis, SECOND};
 
 use super::handle::Library;
-use super::marking::Remarking;
+use super::marking::Marker;
 use super::profiles::{addressed_as, checked_name, in_known_spelling};
 use super::voice_sample::{ADVISED_SPEECH, voice_in};
 use crate::runtime::error::Result;
@@ -42,7 +42,7 @@ pub(crate) struct Enrolments {
     pub clock: Arc<dyn Clock>,
     pub voice_activity: ModelSlot<dyn VoiceActivity>,
     pub voiceprint: ModelSlot<dyn VoiceEncoder>,
-    pub remarking: Remarking,
+    pub marker: Marker,
 }
 
 impl Enrolments {
@@ -65,7 +65,8 @@ impl Enrolments {
                 return Ok(None);
             }
             if options.replace {
-                store.remove_enrolments(enrolment.person.as_deref())?;
+                store.remove_enrolments(&store.enrolment_ids(enrolment.person.as_deref())?)?;
+                store.clear_undo()?;
             }
             let earlier = store.enrolments(encoder.id())?;
             store.add_enrolment(encoder.id(), &enrolment, None, self.clock.now())?;
@@ -77,7 +78,7 @@ impl Enrolments {
         Ok(Some(Enrolled {
             speech: enrolment.voice.duration,
             enrolments: count,
-            lines_remarked: self.remarking.after_change_of_enrolments()?,
+            lines_remarked: self.marker.after_change_of_enrolments()?,
             advice: advice_on(&enrolment, &earlier, encoder.thresholds()),
         }))
     }

@@ -19,7 +19,7 @@ pub(crate) struct Library {
     change_count: Arc<AtomicU64>,
     /// When each write that is running or waiting was begun, oldest first.
     writes_begun: Arc<Mutex<Vec<Instant>>>,
-    /// A split holds this alone. Work that goes from one memory to the next shares it.
+    /// A split or an undo holds this alone. The user's other changes share it.
     moving_lines: Arc<RwLock<()>>,
     /// The home stays locked for as long as anything can write to the store.
     _home: Arc<HomeLock>,
@@ -81,7 +81,8 @@ impl Library {
 
     /// While the result exists, no split moves lines to a memory that the caller has not listed.
     pub fn keep_lines_in_place(&self) -> RwLockReadGuard<'_, ()> {
-        self.moving_lines.read()
+        // Unlike `read`, this does not queue behind a split that is itself waiting for a long import.
+        self.moving_lines.read_recursive()
     }
 
     /// Waits until nothing relies on [`Self::keep_lines_in_place`].

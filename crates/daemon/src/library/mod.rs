@@ -13,10 +13,13 @@ pub(crate) mod marking;
 pub(crate) mod people;
 pub(crate) mod places;
 pub(crate) mod profiles;
+pub(crate) mod quoting_notes;
 pub(crate) mod retention;
+pub(crate) mod revise;
 pub(crate) mod scrub;
 pub(crate) mod sharing;
 pub(crate) mod tokens;
+pub(crate) mod undo;
 pub(crate) mod unnamed_voices;
 mod voice_sample;
 

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use earmark_core::argument::label;
+use earmark_core::message;
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::{Collection, MAX_NAME_CHARS, is_reserved_name};
+use earmark_core::model::memory::{MAX_NAME_CHARS, is_reserved_name};
 use earmark_core::text::{fold_name, quoted};
 use earmark_core::time::Millis;
 use earmark_store::Reader;
 
-use super::marking::Remarking;
+use super::marking::Marker;
+use super::revise::{Change, revise};
+use super::undo::Step;
 use crate::runtime::error::{Error, Result};
 
 #[derive(Default)]
@@ -39,67 +42,84 @@ pub(crate) fn known_people(store: &Reader) -> Result<Vec<Person>> {
 }
 
 /// Returns how many memories had the name.
-pub(crate) fn rename(remarking: &Remarking, name: &str, new_name: &str) -> Result<usize> {
-    let (name, mut new_name) = (name.trim(), checked_person("new_name", new_name)?);
+///
+/// Each memory is one transaction. If that is cut short, the same request completes the rest.
+pub(crate) fn rename(marker: &Marker, name: &str, new_name: &str, now: Millis) -> Result<usize> {
+    let (library, name, mut new_name) = (&marker.library, name.trim(), checked_person("new_name", new_name)?);
     if fold_name(name) != fold_name(&new_name) {
-        new_name = remarking.library.read(|store| store.known_person(&new_name))?.unwrap_or(new_name);
+        new_name = library.read(|store| store.known_person(&new_name))?.unwrap_or(new_name);
     }
-    replace_name(remarking, name, Some(&new_name))
+    let in_place = library.keep_lines_in_place();
+    let step = Step::new(format!("the renaming of {} to {}", quoted(name), quoted(&new_name)), now)?;
+    // The profile goes first, so that no new line gets the old name meanwhile.
+    let keys = library.write(|store| -> Result<_> {
+        let (profile, keys) = uses_of(store, name)?;
+        if let Some(profile) = profile {
+            step.rename_profile(store, &profile, &new_name)?;
+        }
+        Ok(keys)
+    })?;
+    let change = Change::Name { old: name.to_owned(), new: Some(new_name) };
+    for &key in &keys {
+        library.write(|store| match store.memory(key)? {
+            Some(memory) => step.revise(store, &memory, &change),
+            None => Ok(()),
+        })?;
+    }
+    drop(in_place);
+    marker.after_change_of_enrolments()?;
+    Ok(keys.len())
 }
 
-/// Returns how many memories had the name.
-pub(crate) fn remove(remarking: &Remarking, name: &str) -> Result<usize> {
-    let _free_space = remarking.library.store().use_reserve();
-    replace_name(remarking, name.trim(), None)
+/// Like [`rename`], but the name and the voice are erased, and that cannot be undone.
+pub(crate) fn remove(marker: &Marker, name: &str) -> Result<usize> {
+    let (library, name) = (&marker.library, name.trim());
+    let _free_space = library.store().use_reserve();
+    let in_place = library.keep_lines_in_place();
+    let keys = library.write(|store| -> Result<_> {
+        let (profile, keys) = uses_of(store, name)?;
+        if let Some(profile) = profile {
+            store.remove_enrolments(&store.enrolment_ids(Some(&profile))?)?;
+        }
+        store.clear_undo()?;
+        Ok(keys)
+    })?;
+    let change = Change::Name { old: name.to_owned(), new: None };
+    for &key in &keys {
+        library.write(|store| -> Result<()> {
+            if let Some(memory) = store.memory(key)? {
+                revise(store, &memory, &change)?;
+            }
+            Ok(store.request_scrub()?)
+        })?;
+    }
+    drop(in_place);
+    marker.after_change_of_enrolments()?;
+    Ok(keys.len())
 }
 
 fn checked_person(argument: &str, name: &str) -> Result<String> {
     match label(argument, name, MAX_NAME_CHARS)? {
         Some(name) if !is_reserved_name(&name) => Ok(name),
-        _ => Err(Error::invalid(format!("{argument} is {}, but must be a person's name", quoted(name)))),
+        _ => Err(Error::invalid(message!("[{}] is {}, but must be a person's name", argument, quoted(name)))),
     }
 }
 
-/// Each memory is one transaction. If that is cut short, the same request completes the rest.
-fn replace_name(remarking: &Remarking, name: &str, new_name: Option<&str>) -> Result<usize> {
+/// The name as a profile spells it, if one does, and the memories and notes that have it.
+fn uses_of(store: &Reader, name: &str) -> Result<(Option<String>, Vec<MemoryKey>)> {
     if is_reserved_name(name) {
-        return Err(Error::invalid(format!(
-            "name is {}, which is a mark; `earmark profiles remove Me` deletes your own voice",
+        return Err(Error::invalid(message!(
+            "[name] is {}, which is a mark; `earmark profiles remove Me` deletes your own voice",
             quoted(name)
         )));
     }
-    let library = &remarking.library;
-    let _in_place = library.keep_lines_in_place();
-    // The profile goes first, so that no new line gets the old name meanwhile.
-    let keys = library.write(|store| {
-        let profile =
-            store.enrolled_names()?.into_iter().find(|enrolled| fold_name(enrolled) == fold_name(name));
-        let mut keys = store.memories_that_name(name)?;
-        match (profile, new_name) {
-            (Some(profile), Some(new_name)) => store.rename_enrolments(&profile, new_name)?,
-            (Some(profile), None) => {
-                store.remove_enrolments(Some(&profile))?;
-            }
-            (None, _) if keys.is_empty() => {
-                return Err(Error::NotFound(format!(
-                    "nobody is called {}; `earmark people` lists who is known",
-                    quoted(name)
-                )));
-            }
-            (None, _) => {}
-        }
-        // The people of a note are what its author wrote, so removing a person leaves them.
-        if new_name.is_none() {
-            keys.retain(|(_, collection)| *collection == Collection::Recordings);
-        }
-        Ok(keys)
-    })?;
-    for &(key, _) in &keys {
-        library.write(|store| {
-            store.rename_person_in(key, name, new_name)?;
-            store.request_scrub()
-        })?;
+    let profile = store.enrolled_names()?.into_iter().find(|enrolled| fold_name(enrolled) == fold_name(name));
+    let keys = store.memories_that_name(name)?;
+    if profile.is_none() && keys.is_empty() {
+        return Err(Error::not_found(format!(
+            "nobody is called {}; `earmark people` lists who is known",
+            quoted(name)
+        )));
     }
-    remarking.after_change_of_enrolments()?;
-    Ok(keys.len())
+    Ok((profile, keys))
 }

@@ -1,5 +1,6 @@
 //! Where the user is.
 
+use earmark_core::message;
 use earmark_core::model::tags::{HERE, checked_place};
 use earmark_core::time::Millis;
 use earmark_store::Reader;
@@ -21,8 +22,9 @@ pub(crate) fn resolve(store: &Reader, argument: &str, given: &str) -> Result<Opt
     }
     match store.current_place()? {
         Some(place) => Ok(Some(place)),
-        None => Err(Error::invalid(format!(
-            "{argument} is here, but no place is set; give a path, or run `earmark place PATH`"
+        None => Err(Error::invalid(message!(
+            "[{}] is here, but no place is set; give a path, or run `earmark place PATH`",
+            argument
         ))),
     }
 }

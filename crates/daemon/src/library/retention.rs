@@ -38,6 +38,11 @@ impl Retention {
         Window::day(self.trusted_time() - max_age, &self.clock.zone()).from
     }
 
+    /// The same for audio that is kept for `max_age`. With 0, all audio is too old.
+    pub fn oldest_audio_kept(&self, max_age: Millis) -> Millis {
+        if max_age == 0 { Millis::MAX } else { self.trusted_time() - max_age }
+    }
+
     /// Stores what the clock shows now. This is done with retention off too, since it may be turned on later.
     pub fn save_clock_reading(&self, library: &Library) -> Result<()> {
         let readings = {

@@ -16,11 +16,8 @@ impl Scrubber {
     /// Scrubs if anything was deleted since the last complete scrub. It waits for a scrub that is under way.
     pub fn scrub_if_due(&self) -> Result<()> {
         // The audio of deleted lines goes first, because that frees space.
-        let audio_outcome = self.audio.reconcile();
-        let outcome = self.library.store().scrub_if_requested(self.queue.spool());
-        // A scrub can change the participants of memories.
-        self.library.changed().notify();
-        outcome?;
+        let audio_outcome = self.audio.reconcile().and_then(|()| self.audio.mute_requested_parts());
+        self.library.store().scrub_if_requested(self.queue.spool())?;
         audio_outcome
     }
 

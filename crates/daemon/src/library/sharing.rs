@@ -1,5 +1,6 @@
 //! Picks what of one memory goes to another person.
 
+use earmark_core::message;
 use earmark_core::model::memory::is_reserved_name;
 use earmark_core::model::record::Record;
 use earmark_core::text::quoted;
@@ -24,7 +25,9 @@ pub(crate) fn share(store: &Reader, options: &ShareOptions, now: Millis) -> Resu
     let name = checked_sharer(&options.name)?;
     let memory = visible_memory(store, &options.memory_id)?;
     if memory.shared_by.is_some() {
-        return Err(Error::invalid("memory_id names a shared memory, which only its owner can share"));
+        return Err(Error::invalid(message!(
+            "[memory_id] names a shared memory, which only its owner can share"
+        )));
     }
     let mut lines = store.all_lines(memory.key)?;
     let extent = match chosen_lines(store, &memory, &options.ranges)? {
@@ -43,7 +46,7 @@ pub(crate) fn share(store: &Reader, options: &ShareOptions, now: Millis) -> Resu
 fn checked_sharer(name: &str) -> Result<String> {
     const REMEDY: &str = "give the name that the receiver knows you by";
     if is_reserved_name(name) {
-        return Err(Error::invalid(format!("name is {}, which is a mark; {REMEDY}", quoted(name))));
+        return Err(Error::invalid(message!("[name] is {}, which is a mark; {}", quoted(name), REMEDY)));
     }
-    checked_name(name)?.ok_or_else(|| Error::invalid(format!("name is empty; {REMEDY}")))
+    checked_name(name)?.ok_or_else(|| Error::invalid(message!("[name] is empty; {}", REMEDY)))
 }

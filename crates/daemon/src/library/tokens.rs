@@ -1,5 +1,6 @@
 //! Creates and revokes the tokens that callers over TCP need.
 
+use earmark_core::message;
 use earmark_core::model::access::TokenRole;
 use earmark_core::model::device::is_plain_name;
 use earmark_core::text::quoted;
@@ -14,7 +15,11 @@ pub(crate) fn check_plain_name(argument: &str, name: &str) -> Result<()> {
     if is_plain_name(name) {
         return Ok(());
     }
-    Err(Error::invalid(format!("{argument} is {}; use 1 to 64 letters, digits or . _ - :", quoted(name))))
+    Err(Error::invalid(message!(
+        "[{}] is {}; use 1 to 64 letters, digits or . _ - :",
+        argument,
+        quoted(name)
+    )))
 }
 
 /// Creates a token, and returns its secret.
@@ -30,5 +35,5 @@ pub(crate) fn revoke(library: &Library, name: &str) -> Result<()> {
     if library.write(|store| store.remove_token(name))? {
         return Ok(());
     }
-    Err(Error::NotFound(format!("no token is called {}; `earmark tokens` lists them", quoted(name))))
+    Err(Error::not_found(format!("no token is called {}; `earmark tokens` lists them", quoted(name))))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use earmark_core::message;
 use earmark_core::model::memory::{Line, ME, MarkOrigin, Memory, Speaker};
 use earmark_core::ports::VoiceEncoder;
 use earmark_core::speech::recurring::{Appearance, appearances, recurring_voices};
@@ -10,9 +11,10 @@ use earmark_core::text::{fold_name, quoted};
 use earmark_core::time::Millis;
 use earmark_store::Reader;
 
-use super::marking::Remarking;
+use super::marking::Marker;
 use super::people::known_people;
 use super::profiles::{checked_name, in_known_spelling};
+use super::undo::Step;
 use crate::runtime::error::{Error, Result};
 
 /// Only the newest lines are compared, which keeps the search to a few seconds. This is weeks of talk.
@@ -32,12 +34,12 @@ pub(crate) struct UnnamedVoice {
     pub samples: Vec<(Memory, Line)>,
 }
 
-pub(crate) fn list(remarking: &Remarking) -> Result<Vec<UnnamedVoice>> {
-    if !remarking.library.read(|store| store.has_voices())? {
+pub(crate) fn list(marker: &Marker) -> Result<Vec<UnnamedVoice>> {
+    if !marker.library.read(|store| store.has_voices())? {
         return Ok(Vec::new());
     }
-    let encoder = remarking.voiceprint.load()?;
-    remarking.library.read(|store| {
+    let encoder = marker.voiceprint.load()?;
+    marker.library.read(|store| {
         let mut voices = Vec::new();
         for members in find(store, &*encoder)?.iter().take(MAX_VOICES_LISTED) {
             voices.extend(describe(store, members)?);
@@ -47,18 +49,22 @@ pub(crate) fn list(remarking: &Remarking) -> Result<Vec<UnnamedVoice>> {
 }
 
 /// Enrols a voice of [`list`] under `name`. Returns the name as it is spelled here, and how many lines got it.
-pub(crate) fn name(remarking: &Remarking, id: &str, name: &str, now: Millis) -> Result<(String, usize)> {
+pub(crate) fn name(marker: &Marker, id: &str, name: &str, now: Millis) -> Result<(String, usize)> {
     if name.trim().is_empty() {
-        return Err(Error::invalid("name is empty; give the person's name, or Me for your own voice"));
+        return Err(Error::invalid(message!(
+            "[name] is empty; give the person's name, or Me for your own voice"
+        )));
     }
     let person = if fold_name(name) == fold_name(ME) { None } else { checked_name(name)? };
-    let (library, encoder) = (&remarking.library, remarking.voiceprint.load()?);
+    let (library, encoder) = (&marker.library, marker.voiceprint.load()?);
     let (members, person) = library.read(|store| -> Result<_> {
         Ok((voice_with_id(store, &*encoder, id.trim())?, in_known_spelling(store, person)?))
     })?;
     let count_named = || library.read(|store| count_lines_of(store, person.as_deref()));
     let named_before = count_named()?;
 
+    let step =
+        Step::new(format!("the naming of a voice as {}", quoted(person.as_deref().unwrap_or(ME))), now)?;
     library.write(|store| -> Result<()> {
         // The longest line of each conversation comes first, then the second longest, and so on.
         let by_rank = (0..LINES_ENROLLED).flat_map(|rank| {
@@ -68,16 +74,16 @@ pub(crate) fn name(remarking: &Remarking, id: &str, name: &str, now: Millis) -> 
             // The line may have been forgotten or moved since it was read.
             if store.line(memory, *number)?.is_some() {
                 let enrolment = Enrolment { person: person.clone(), voice: voice.clone() };
-                store.add_enrolment(encoder.id(), &enrolment, Some((memory, *number)), now)?;
+                step.teach(store, memory, *number, Some((encoder.id(), enrolment)))?;
             }
         }
         Ok(())
     })?;
-    let lines_remarked = remarking.after_change_of_enrolments()?;
+    let lines_marked = marker.after_change_of_enrolments()?;
     let named_after = count_named()?;
     Ok(match person {
         Some(name) => (name, named_after.saturating_sub(named_before)),
-        None => (ME.to_owned(), lines_remarked),
+        None => (ME.to_owned(), lines_marked),
     })
 }
 
@@ -100,8 +106,8 @@ fn voice_with_id(store: &Reader, encoder: &dyn VoiceEncoder, id: &str) -> Result
             return Ok(members);
         }
     }
-    Err(Error::NotFound(format!(
-        "voice is {}, but no unnamed voice has that id; `earmark people` lists them",
+    Err(Error::not_found(message!(
+        "[voice] is {}, but no unnamed voice has that id; `earmark people` lists them",
         quoted(id)
     )))
 }

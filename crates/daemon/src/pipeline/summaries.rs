@@ -13,6 +13,7 @@ use earmark_core::time::{Backoff, Millis};
 use earmark_store::Reader;
 
 use crate::library::Library;
+use crate::library::revise::set_digest;
 use crate::runtime::error::{Error, Result};
 use crate::runtime::last_failure::LastFailure;
 use crate::runtime::signal::Shutdown;
@@ -86,7 +87,7 @@ impl SummaryWorker {
                     store.set_promise_quotes(memory.key, &promises)?;
                     let title = better_caption(old.title, new.title);
                     let summary = better_caption(old.summary, new.summary);
-                    store.set_digest(memory.key, &Digest { title, summary })?;
+                    set_digest(store, memory, &Digest { title, summary })?;
                     Ok(Ok(()))
                 }
                 Err(failure) => {

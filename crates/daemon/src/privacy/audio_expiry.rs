@@ -16,16 +16,13 @@ pub(crate) struct AudioExpiry {
     pub files: AudioFiles,
     pub retention: Retention,
     pub disk: DiskSpace,
-    /// With 0, all audio is too old.
     pub max_age: Millis,
 }
 
 impl AudioExpiry {
     /// It only reads one row while there is nothing to delete, so it can run every second.
     pub fn run(&self) -> Result<()> {
-        let oldest_kept =
-            if self.max_age == 0 { Millis::MAX } else { self.retention.trusted_time() - self.max_age };
-        self.delete_oldest(oldest_kept, u64::MAX)?;
+        self.delete_oldest(self.retention.oldest_audio_kept(self.max_age), u64::MAX)?;
         let freed = self.delete_oldest(Millis::MAX, self.disk.shortfall_for_kept_audio()?)?;
         if freed > 0 {
             tracing::warn!("the disk is nearly full, so the oldest {freed} bytes of kept audio were deleted");

@@ -9,7 +9,9 @@ use earmark_core::time::{DAY, MINUTE, Millis, date_and_minute};
 
 use crate::library::Library;
 use crate::library::retention::Retention;
+use crate::library::revise::{Cause, Change, revise};
 use crate::library::scrub::Scrubber;
+use crate::library::undo::UNDO_LIFETIME;
 use crate::runtime::error::Result;
 use crate::runtime::speech_queue::SpeechQueue;
 
@@ -27,10 +29,13 @@ pub(crate) struct Cleanup {
     pub clock: Arc<dyn Clock>,
     pub retention: Retention,
     pub scrubber: Scrubber,
+    /// Only the daemon applies `retention_days`. A command may have been given other settings.
+    pub applies_retention: bool,
 }
 
 impl Cleanup {
-    /// A periodic job that cleans up at the start, at each interval, and when the clock is set.
+    /// A periodic job that cleans up at the start, at each interval, when the clock is set, and when a
+    /// change can no longer be undone.
     ///
     /// Between runs it repeats its last outcome.
     pub fn into_job(self) -> impl FnMut() -> Result<()> {
@@ -41,7 +46,8 @@ impl Cleanup {
             let is_due = last_run.is_none_or(|(last_time, last_uptime)| {
                 (now - last_time).abs().max(uptime - last_uptime) >= CLEANUP_INTERVAL
             });
-            if is_due {
+            let has_expired_undo = || self.library.read(|store| store.has_expired_undo(now, UNDO_LIFETIME));
+            if is_due || (last_outcome.is_ok() && has_expired_undo()?) {
                 last_run = Some((now, uptime));
                 last_outcome = self.run().map_err(|error| Fault(error.to_string()));
             }
@@ -51,7 +57,7 @@ impl Cleanup {
 
     /// Each step runs even if an earlier one has failed, because on a full disk a later one may free space.
     fn run(&self) -> Result<()> {
-        let oldest_kept = self.retention.oldest_kept();
+        let oldest_kept = self.retention.oldest_kept().filter(|_| self.applies_retention);
         let outcomes = [
             self.retention.save_clock_reading(&self.library),
             self.prune(oldest_kept),
@@ -66,6 +72,7 @@ impl Cleanup {
         self.queue.spool().prune_positions(trusted_time - STREAM_POSITION_LIFETIME)?;
         let oldest_place = oldest_kept.unwrap_or(Millis::MIN).max(trusted_time - PLACE_HISTORY);
         self.library.write(|store| {
+            store.expire_undo(now, UNDO_LIFETIME)?;
             store.prune_places(oldest_place)?;
             store.delete_stray_unclear_speech(None, trusted_time - STRAY_SPEECH_LIFETIME)?;
             // Such a period was forgotten while the clock was far ahead. It would mute the bridges until then.
@@ -77,7 +84,10 @@ impl Cleanup {
         let expired = self.library.read(|store| store.ended_before(oldest_kept))?;
         for memory in &expired {
             let _free_space = self.library.store().use_reserve();
-            self.library.write(|store| store.forget_memory(memory.key))?;
+            self.library.write(|store| match store.memory(memory.key)? {
+                Some(current) => revise(store, &current, &Change::delete_all(Cause::Expired)).map(drop),
+                None => Ok(()),
+            })?;
         }
         if !expired.is_empty() {
             let notes = expired.iter().filter(|memory| memory.is_note()).count();

@@ -5,5 +5,6 @@
 pub(crate) mod audio_expiry;
 pub(crate) mod cleanup;
 pub(crate) mod ending;
+pub(crate) mod expiry_warnings;
 pub(crate) mod forgetting;
 pub(crate) mod pause;

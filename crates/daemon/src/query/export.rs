@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use earmark_core::argument::{choose, given};
+use earmark_core::digest::Digest;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::Collection;
 use earmark_core::model::record::Record;
@@ -49,7 +50,7 @@ pub(crate) fn export(
     let mut srt_writer = subtitles::Writer::default();
     while let Some(key) = keys.pop_front() {
         // Each memory is read on its own, because one snapshot held for a slow client would make the log grow.
-        let (memory, lines, unclear, moved) = store.read(|store| -> Result<_> {
+        let (memory, lines, unclear, moved, sources) = store.read(|store| -> Result<_> {
             let moved = store.moved_lines(key)?;
             // A split since the export began has moved lines to a memory that is not in the list.
             for each in moved.iter().rev() {
@@ -59,12 +60,23 @@ pub(crate) fn export(
                     keys.push_front(new.key);
                 }
             }
-            Ok((store.memory(key)?, store.all_lines(key)?, store.unclear_speech(key, 0)?, moved))
+            Ok((
+                store.memory(key)?,
+                store.all_lines(key)?,
+                store.unclear_speech(key, 0)?,
+                moved,
+                store.caption_sources(key)?,
+            ))
         })?;
         let Some(memory) = memory else { continue };
         let text = match format {
             Format::Records => {
-                records::to_json(&Record { unclear, moved, ..Record::of(memory, lines) }, zone) + "\n"
+                // While the lines are as they were first stored, an import finds the same sources in them.
+                let has_changed = !moved.is_empty() || lines.iter().any(|line| line.text_origin.is_some());
+                let has_given_caption = memory.digest.as_ref().is_some_and(Digest::has_given_part);
+                let sources = if has_changed && has_given_caption { Some(sources) } else { None };
+                records::to_json(&Record { unclear, moved, sources, ..Record::of(memory, lines) }, zone)
+                    + "\n"
             }
             Format::Markdown => markdown::write(&memory, &lines, zone),
             Format::Srt => srt_writer.write(memory.started, &lines, &memory.owner_label()),

@@ -4,6 +4,7 @@ use earmark_api::{
     CorrectLineRequest, CorrectLineResponse, CorrectWordsRequest, CorrectWordsResponse, EditMemoryRequest,
     EditMemoryResponse, ListSpellingsResponse, MarkLineRequest, MarkLineResponse, RemoveSpellingRequest,
     RemoveSpellingResponse, RetitleRequest, RetitleResponse, SplitMemoryRequest, SplitMemoryResponse,
+    UndoResponse,
 };
 use earmark_core::render::fields::{LINE_LIMIT, MATCHED_LINE_LIMIT, shortened};
 use earmark_core::text::Spelling;
@@ -12,8 +13,9 @@ use super::service::Stages;
 use super::wire;
 use crate::library::corrections::details::{self, TagChanges};
 use crate::library::corrections::marks::{self, LineCorrection};
-use crate::library::corrections::splitting;
-use crate::library::corrections::words::{Part, TextChange, WordsCorrection};
+use crate::library::corrections::words::{self, Part, TextChange, WordsCorrection};
+use crate::library::corrections::{spellings, splitting};
+use crate::library::undo;
 use crate::runtime::error::Result;
 
 pub(super) fn edit_memory(stages: &Stages, request: EditMemoryRequest) -> Result<EditMemoryResponse> {
@@ -27,6 +29,9 @@ pub(super) fn edit_memory(stages: &Stages, request: EditMemoryRequest) -> Result
         is_media: request.media,
     };
     let memory = details::edit(&stages.library, &request.memory_id, &changes, request.summary.as_deref())?;
+    if !changes.remove_people.is_empty() {
+        stages.scrubber.finish_deletion()?;
+    }
     Ok(EditMemoryResponse { memory: Some(wire::memory(&memory, &stages.clock.zone())) })
 }
 
@@ -38,13 +43,21 @@ pub(super) fn retitle(stages: &Stages, request: &RetitleRequest) -> Result<Retit
 pub(super) fn mark_line(stages: &Stages, request: MarkLineRequest) -> Result<MarkLineResponse> {
     let MarkLineRequest { memory_id, line, speaker, name, teach } = request;
     let correction = LineCorrection { memory_id, line, speaker, name, teach };
-    let corrected = marks::mark_line(&stages.remarking, &correction, stages.clock.now())?;
+    let corrected = marks::mark_line(&stages.marker, &correction, stages.clock.now())?;
     let line = wire::line(&corrected.line, &corrected.memory, &stages.clock.zone());
     Ok(MarkLineResponse { line, lines_remarked: corrected.lines_remarked as u32 })
 }
 
 pub(super) fn correct_line(stages: &Stages, request: &CorrectLineRequest) -> Result<CorrectLineResponse> {
-    let correct = || stages.word_corrections.correct_line(&request.memory_id, request.line, &request.text);
+    let correct = || {
+        words::correct_line(
+            &stages.library,
+            &request.memory_id,
+            request.line,
+            &request.text,
+            stages.clock.now(),
+        )
+    };
     let (corrected, warnings) = stages.embedding.after(correct)?;
     Ok(CorrectLineResponse {
         line: wire::line(&corrected.line, &corrected.memory, &stages.clock.zone()),
@@ -57,7 +70,7 @@ pub(super) fn correct_words(stages: &Stages, request: CorrectWordsRequest) -> Re
     let CorrectWordsRequest { misheard, right, memory_id, learn, dry_run } = request;
     let correction = WordsCorrection { misheard, right, memory_id, learn, dry_run };
     let (corrected, warnings) =
-        stages.embedding.after(|| stages.word_corrections.correct_words(&correction))?;
+        stages.embedding.after(|| words::correct_words(&stages.library, &correction, stages.clock.now()))?;
     Ok(CorrectWordsResponse {
         changes: corrected.first_changes.into_iter().map(text_change).collect(),
         lines: corrected.lines,
@@ -78,7 +91,7 @@ fn text_change(TextChange { memory_id, part, before, after }: TextChange) -> ear
 }
 
 pub(super) fn list_spellings(stages: &Stages) -> Result<ListSpellingsResponse> {
-    Ok(ListSpellingsResponse { spellings: spellings(stages.library.read(|store| store.spellings())?) })
+    Ok(ListSpellingsResponse { spellings: wire_spellings(stages.library.read(|store| store.spellings())?) })
 }
 
 pub(super) fn remove_spelling(
@@ -86,11 +99,11 @@ pub(super) fn remove_spelling(
     request: &RemoveSpellingRequest,
 ) -> Result<RemoveSpellingResponse> {
     Ok(RemoveSpellingResponse {
-        removed: spellings(stages.word_corrections.remove_spellings(&request.words)?),
+        removed: wire_spellings(spellings::remove(&stages.scrubber, &request.words)?),
     })
 }
 
-fn spellings(spellings: Vec<Spelling>) -> Vec<earmark_api::Spelling> {
+fn wire_spellings(spellings: Vec<Spelling>) -> Vec<earmark_api::Spelling> {
     spellings
         .into_iter()
         .map(|Spelling { misheard, right }| earmark_api::Spelling { misheard, right })
@@ -98,10 +111,16 @@ fn spellings(spellings: Vec<Spelling>) -> Vec<earmark_api::Spelling> {
 }
 
 pub(super) fn split_memory(stages: &Stages, request: &SplitMemoryRequest) -> Result<SplitMemoryResponse> {
-    let ((first, second), mut warnings) =
-        stages.embedding.after(|| splitting::split(&stages.library, &request.memory_id, request.line))?;
+    let ((first, second), mut warnings) = stages
+        .embedding
+        .after(|| splitting::split(&stages.library, &request.memory_id, request.line, stages.clock.now()))?;
     // The index has each moved line twice until it is scrubbed. Searches skip the old entries meanwhile.
     warnings.extend(stages.scrubber.scrub_if_due().err().map(|error| error.to_string()));
     let [first, second] = [first, second].map(|memory| Some(wire::memory(&memory, &stages.clock.zone())));
     Ok(SplitMemoryResponse { first, second, warnings })
+}
+
+pub(super) fn undo(stages: &Stages) -> Result<UndoResponse> {
+    let (undone, warnings) = stages.embedding.after(|| undo::undo(&stages.marker, stages.clock.now()))?;
+    Ok(UndoResponse { undone: undone.description, next: undone.next, warnings })
 }

@@ -12,7 +12,7 @@ impl From<Error> for Status {
         let code = match error {
             Error::Argument(Invalid(_)) => Code::InvalidArgument,
             Error::Argument(OutOfRange(_)) => Code::OutOfRange,
-            Error::NotFound(_) | Error::Missing(_) => Code::NotFound,
+            Error::NotFound(_) => Code::NotFound,
             Error::Conflict(_) => Code::AlreadyExists,
             Error::Fault(_) => Code::FailedPrecondition,
             Error::Exhausted(_) => Code::ResourceExhausted,
@@ -21,7 +21,7 @@ impl From<Error> for Status {
             Error::Store(_) | Error::Io { .. } => Code::Internal,
         };
         let mut status = Self::new(code, error.to_string());
-        if let Error::Argument(Invalid(message) | OutOfRange(message)) | Error::Missing(message) = error {
+        if let Error::Argument(Invalid(message) | OutOfRange(message)) | Error::NotFound(message) = error {
             earmark_api::mark_names(&mut status, &message.names);
         }
         status

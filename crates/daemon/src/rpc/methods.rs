@@ -4,6 +4,7 @@
 
 use earmark_api::earmark_server::Earmark;
 use earmark_api::*;
+use earmark_core::message;
 use earmark_core::model::note::Fields;
 use earmark_core::time::{Millis, SECOND, rfc3339};
 use tonic::{Request, Response, Streaming};
@@ -11,9 +12,10 @@ use tonic::{Request, Response, Streaming};
 use super::auth::Caller;
 use super::calls::{Reply, ReplyStream, send_in_pieces};
 use super::service::Service;
-use super::{agent_tools, commitments, corrections, kept_audio, people, replies, tools, transfers, wire};
+use super::{
+    agent_tools, commitments, corrections, forgetting, kept_audio, people, replies, tools, transfers, wire,
+};
 use crate::library::{backup, places, tokens};
-use crate::privacy::forgetting::ForgetOptions;
 use crate::query::{context, later, watch};
 use crate::runtime::error::Error;
 
@@ -252,6 +254,10 @@ impl Earmark for Service {
         self.answer(|stages| corrections::split_memory(stages, &request.into_inner())).await
     }
 
+    async fn undo(&self, _: Request<UndoRequest>) -> Reply<UndoResponse> {
+        self.answer(corrections::undo).await
+    }
+
     async fn play_audio(&self, request: Request<PlayAudioRequest>) -> Reply<Self::PlayAudioStream> {
         self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, |stages, send| {
             kept_audio::play(stages, &request.into_inner(), send)
@@ -299,7 +305,7 @@ impl Earmark for Service {
     async fn pause(&self, request: Request<PauseRequest>) -> Reply<PauseResponse> {
         let seconds = request.into_inner().seconds;
         if seconds == Some(0) {
-            return Err(Error::invalid("seconds is 0; give 1 or more, or leave it out").into());
+            return Err(Error::invalid(message!("[seconds] is 0; give 1 or more, or leave it out")).into());
         }
         // The pause takes hold here, before the call needs a thread, a lock or the disk.
         let until = self.stages.pause_control.pause(seconds.map(|seconds| Millis::from(seconds) * SECOND));
@@ -321,20 +327,7 @@ impl Earmark for Service {
     }
 
     async fn forget(&self, request: Request<ForgetRequest>) -> Reply<ForgetResponse> {
-        let ForgetRequest { memory_id, line_start, line_end, line_ranges, last_seconds, dry_run } =
-            request.into_inner();
-        let options = ForgetOptions {
-            memory_id,
-            ranges: wire::given_ranges(line_start, line_end, &line_ranges),
-            last_seconds,
-        };
-        self.answer(move |stages| {
-            let forgetting = &stages.forgetting;
-            let forgotten =
-                if dry_run { forgetting.preview(&options)? } else { forgetting.forget(&options)? };
-            Ok(replies::forgotten(&forgotten, &stages.clock.zone()))
-        })
-        .await
+        self.answer(|stages| forgetting::forget(stages, request.into_inner())).await
     }
 
     async fn backup(&self, request: Request<BackupRequest>) -> Reply<Self::BackupStream> {

@@ -10,6 +10,7 @@ mod commitments;
 mod connections;
 mod corrections;
 mod errors;
+mod forgetting;
 mod ingest;
 mod kept_audio;
 mod limits;

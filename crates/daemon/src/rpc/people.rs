@@ -89,7 +89,7 @@ pub(super) fn remove_profile(
     stages: &Stages,
     request: &RemoveProfileRequest,
 ) -> Result<RemoveProfileResponse> {
-    let lines_remarked = profiles::remove(&stages.remarking, &request.name, request.enrolment)? as u32;
+    let lines_remarked = profiles::remove(&stages.marker, &request.name, request.enrolment)? as u32;
     Ok(RemoveProfileResponse { lines_remarked })
 }
 
@@ -105,7 +105,7 @@ pub(super) fn list_people(stages: &Stages) -> Result<ListPeopleResponse> {
         known.truncate(MAX_PEOPLE_LISTED);
     }
     response.people = known.into_iter().map(|each| person(each, zone)).collect();
-    match unnamed_voices::list(&stages.remarking) {
+    match unnamed_voices::list(&stages.marker) {
         Ok(voices) => response.voices = voices.into_iter().map(|each| unnamed_voice(each, zone)).collect(),
         Err(Error::Fault(fault)) => {
             response.warnings.push(format!("unnamed voices are not listed, since {fault}"))
@@ -142,16 +142,17 @@ fn unnamed_voice(voice: UnnamedVoice, zone: &TimeZone) -> earmark_api::UnnamedVo
 
 pub(super) fn name_voice(stages: &Stages, request: &NameVoiceRequest) -> Result<NameVoiceResponse> {
     let (name, lines) =
-        unnamed_voices::name(&stages.remarking, &request.voice, &request.name, stages.clock.now())?;
+        unnamed_voices::name(&stages.marker, &request.voice, &request.name, stages.clock.now())?;
     Ok(NameVoiceResponse { name, lines_named: lines as u32 })
 }
 
 pub(super) fn rename_person(stages: &Stages, request: &RenamePersonRequest) -> Result<RenamePersonResponse> {
     Ok(RenamePersonResponse {
-        memories: people::rename(&stages.remarking, &request.name, &request.new_name)? as u32,
+        memories: people::rename(&stages.marker, &request.name, &request.new_name, stages.clock.now())?
+            as u32,
     })
 }
 
 pub(super) fn remove_person(stages: &Stages, request: &RemovePersonRequest) -> Result<RemovePersonResponse> {
-    Ok(RemovePersonResponse { memories: people::remove(&stages.remarking, &request.name)? as u32 })
+    Ok(RemovePersonResponse { memories: people::remove(&stages.marker, &request.name)? as u32 })
 }

@@ -1,8 +1,8 @@
 //! The results of the stages as gRPC replies, for the methods whose replies have many fields.
 
 use earmark_api::{
-    ForgetResponse, GetContextResponse, GetStatusResponse, ImportRecordsResponse, ModelStatus, OngoingMemory,
-    WatchResponse, WatchedMemory,
+    GetContextResponse, GetStatusResponse, ImportRecordsResponse, ModelStatus, OngoingMemory, WatchResponse,
+    WatchedMemory,
 };
 use earmark_core::render::context::{self, Context, Ongoing};
 use earmark_core::time::{DAY, Millis, SECOND, rfc3339};
@@ -12,7 +12,6 @@ use super::wire;
 use crate::import::ImportedRecords;
 use crate::ingest::capture_state::CaptureState;
 use crate::pipeline::second_pass::State;
-use crate::privacy::forgetting::Forgotten;
 use crate::query::status::{ModelReport, StatusReport};
 use crate::query::watch::{MemoryUpdate, WatchUpdate};
 
@@ -126,17 +125,5 @@ pub(super) fn imported_records(imported: ImportedRecords, zone: &TimeZone) -> Im
         already_imported: imported.already_imported,
         memories: wire::memories(&imported.first_memories, zone),
         warnings: imported.warnings,
-    }
-}
-
-pub(super) fn forgotten(forgotten: &Forgotten, zone: &TimeZone) -> ForgetResponse {
-    ForgetResponse {
-        memories: wire::memories(&forgotten.first_memories, zone),
-        lines: forgotten.lines,
-        whole_memories: forgotten.whole_memories,
-        notes: forgotten.notes,
-        queued_seconds: seconds(forgotten.queued_speech),
-        audio_seconds: seconds(forgotten.kept_audio),
-        warnings: forgotten.warnings.clone(),
     }
 }

@@ -13,9 +13,8 @@ use crate::import::{AudioImports, RecordImports};
 use crate::ingest::bridge::Bridges;
 use crate::library::Library;
 use crate::library::audio::Playback;
-use crate::library::corrections::words::WordCorrections;
 use crate::library::enrolment::Enrolments;
-use crate::library::marking::Remarking;
+use crate::library::marking::Marker;
 use crate::library::scrub::Scrubber;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::embedding::EmbeddingProgress;
@@ -42,8 +41,7 @@ pub(crate) struct Stages {
     pub shutdown: Shutdown,
     pub library: Library,
     pub enrolments: Enrolments,
-    pub remarking: Remarking,
-    pub word_corrections: WordCorrections,
+    pub marker: Marker,
     pub scrubber: Scrubber,
     pub playback: Playback,
     pub second_pass: SecondPass,

@@ -7,11 +7,9 @@ use earmark_core::{ArgumentError, Message};
 pub enum Error {
     #[error(transparent)]
     Argument(#[from] ArgumentError),
-    #[error("{0}")]
-    NotFound(String),
     /// The request asks for something that is not stored.
     #[error("{0}")]
-    Missing(Message),
+    NotFound(Message),
     /// The request conflicts with something that exists or is running.
     #[error("{0}")]
     Conflict(String),
@@ -43,7 +41,7 @@ impl Error {
     }
 
     pub(crate) fn not_found(message: impl Into<Message>) -> Self {
-        Self::Missing(message.into())
+        Self::NotFound(message.into())
     }
 
     pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(std::io::Error) -> Self {

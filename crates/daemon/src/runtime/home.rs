@@ -58,7 +58,7 @@ impl Home {
         self.0.join("spool.damaged")
     }
 
-    /// The page's port, and the key with which browsers come back to it.
+    /// Where release `c72dfb4` kept the page's port and key. It now only shows that the page was open.
     pub(crate) fn page_file(&self) -> PathBuf {
         self.run_folder().join("page.json")
     }

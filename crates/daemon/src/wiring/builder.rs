@@ -8,7 +8,7 @@ use crate::ingest::capacity::Capacity;
 use crate::ingest::recorder::RecorderFactory;
 use crate::library::Library;
 use crate::library::audio::AudioFiles;
-use crate::library::marking::Remarking;
+use crate::library::marking::Marker;
 use crate::library::retention::Retention;
 use crate::library::scrub::Scrubber;
 use crate::runtime::disk_space::DiskSpace;
@@ -71,8 +71,8 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn remarking(&self) -> Remarking {
-        Remarking {
+    pub(super) fn marker(&self) -> Marker {
+        Marker {
             library: self.library.clone(),
             voiceprint: self.models.voiceprint.clone(),
             scrubber: self.scrubber(),

@@ -108,8 +108,8 @@ impl Builder<'_> {
         self.workers.spawn("embedding", || embedding.run())?;
         let grouping = pipeline.grouping.clone();
         self.start_periodic("grouping", "finishing memories failed", move || grouping.finish_due())?;
-        let (remarking, failure) = (self.remarking(), self.new_failure("marking old lines failed"));
-        self.workers.spawn("remarking", move || failure.record(&remarking.resume_when_loaded()))?;
+        let (marker, failure) = (self.marker(), self.new_failure("marking old lines failed"));
+        self.workers.spawn("marking", move || failure.record(&marker.resume_when_loaded()))?;
         Ok(pipeline)
     }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use earmark_store::ExpirySettings;
+
 use super::builder::Builder;
 use super::pipeline::Pipeline;
 use crate::ingest::pauses::Pauses;
@@ -10,6 +12,7 @@ use crate::ingest::sources::Sources;
 use crate::privacy::audio_expiry::AudioExpiry;
 use crate::privacy::cleanup::Cleanup;
 use crate::privacy::ending::{END_TIMEOUT, Ending};
+use crate::privacy::expiry_warnings::expiry_warnings;
 use crate::privacy::forgetting::Forgetting;
 use crate::privacy::pause::{PauseControl, PauseJournal, PauseWorker};
 use crate::runtime::error::{Error, Result};
@@ -73,6 +76,7 @@ impl Builder<'_> {
             clock: self.clock.clone(),
             retention: self.retention.clone(),
             scrubber: self.scrubber(),
+            applies_retention: self.home.holder() == HomeHolder::Daemon,
         };
         self.start_periodic("cleanup", "cleaning up failed", cleanup.into_job())?;
         let forgetting = Forgetting {
@@ -87,7 +91,18 @@ impl Builder<'_> {
         Ok(Privacy { ending, pause_control, forgetting })
     }
 
-    pub(super) fn start_audio_expiry(&mut self) -> Result<()> {
+    /// Only the daemon deletes by age. A command may have been given other settings, so it only warns of them.
+    pub(super) fn start_expiry(&mut self) -> Result<()> {
+        let settings =
+            ExpirySettings { keep_audio: self.policy.keep_audio, retention: self.policy.retention };
+        for warning in self.library.read(|store| expiry_warnings(store, settings, &self.retention))? {
+            tracing::warn!("{warning}");
+        }
+        if self.home.holder() == HomeHolder::Command {
+            return Ok(());
+        }
+        // On a full disk this fails, and the warnings are then only repeated.
+        self.library.write(|store| store.set_expiry_settings(settings)).ok();
         let expiry = AudioExpiry {
             library: self.library.clone(),
             files: self.audio_files.clone(),

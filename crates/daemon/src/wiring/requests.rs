@@ -1,12 +1,13 @@
 //! Builds the parts that have no thread of their own, and only work when a request calls them.
 
+use parking_lot::Mutex;
+
 use super::builder::Builder;
 use super::pipeline::Pipeline;
 use super::privacy::Privacy;
 use crate::import::{AudioImports, RecordImports, RunningImports};
 use crate::ingest::sources::Sources;
 use crate::library::audio::Playback;
-use crate::library::corrections::words::WordCorrections;
 use crate::library::enrolment::Enrolments;
 use crate::pipeline::second_pass::SecondPass;
 use crate::query::live::LiveView;
@@ -37,10 +38,9 @@ impl Builder<'_> {
                 library: self.library.clone(),
                 voice_activity: self.models.voice_activity.clone(),
                 voiceprint: self.models.voiceprint.clone(),
-                remarking: self.remarking(),
+                marker: self.marker(),
             },
-            remarking: self.remarking(),
-            word_corrections: WordCorrections { library: self.library.clone(), scrubber: self.scrubber() },
+            marker: self.marker(),
             scrubber: self.scrubber(),
             playback: Playback { files: self.audio_files.clone(), max_age: self.policy.keep_audio },
             second_pass: second_pass.clone(),
@@ -66,6 +66,7 @@ impl Builder<'_> {
                 disk: self.disk(),
                 embedding: pipeline.embedding.clone(),
                 gap: self.policy.gap,
+                one_at_a_time: Mutex::default(),
             },
             retrieval: Retrieval::new(pipeline.embedding.clone()),
             notes: NoteSaver {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use earmark_core::ports::{AudioCodec, Clock, Notifier, PowerSupply};
 
 use super::builder::Builder;
+use crate::import::roll_back_records;
 use crate::ingest::capture::OpenSource;
 use crate::library::Library;
 use crate::library::audio::AudioFiles;
@@ -55,7 +56,11 @@ pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) 
         failures: Vec::new(),
     };
 
-    builder.start_audio_expiry()?;
+    // This comes before any request, so that nobody sees a part of a file.
+    builder
+        .new_failure("taking back an interrupted import failed")
+        .record(&roll_back_records(&builder.library));
+    builder.start_expiry()?;
     let pipeline = builder.start_pipeline()?;
     let second_pass = builder.start_second_pass(power)?;
     // The pauses must be complete before any input is opened.

@@ -1,7 +1,10 @@
 //! Correcting a line, a misheard name, and a summary.
 
 use earmark_api::{CorrectWordsRequest, CorrectWordsResponse, RemoveSpellingRequest};
+use earmark_core::limits::{MAX_LINE_CHARS, MAX_TITLE_CHARS};
+use earmark_core::time::MINUTE;
 use serde_json::json;
+use tonic::Code;
 
 use crate::harness::*;
 
@@ -23,7 +26,8 @@ fn the_old_words_leave_everything_and_the_voice_the_audio_and_the_title_stay() {
 
     let text = "We don't have to use metal.";
     assert_eq!(earmark.correct(&id, 1, text).unwrap().line.unwrap().text_origin(), "user");
-    assert!(!contains_bytes(&earmark.home_bytes(), b"quixot"));
+    earmark.advance_clock(31 * MINUTE);
+    wait_until(|| !contains_bytes(&earmark.home_bytes(), b"quixot"));
     assert_eq!(
         (earmark.search_ids(query("metal")), earmark.sweep_lines()),
         (vec![id.clone()], vec![text.to_owned()])
@@ -93,4 +97,20 @@ fn the_users_summary_outlasts_marks_and_corrections_until_it_is_given_up() {
     assert_eq!(earmark.memory(&id).summary(), "Ferry and tent for the island.");
     assert_eq!(earmark.search_ids(query("island")), [id.as_str()]);
     assert!(set_summary("").unwrap().summary().contains("I will book the train."));
+}
+
+#[test]
+fn a_correction_that_would_make_any_text_too_long_to_import_changes_nothing() {
+    let filled = |chars: usize| format!("Bo {}", "x".repeat(chars - 3));
+    let long_title = json!({"id": "old", "started_at": "2026-03-01", "title": filled(MAX_TITLE_CHARS), "lines": [{"text": "x"}]});
+    for (old, part) in
+        [(record("old", "2026-03-01", &[&filled(MAX_LINE_CHARS)]), "line 1"), (long_title, "the title")]
+    {
+        let earmark = Earmark::with(NO_TEXT_MODEL);
+        earmark.import_records([old, record("new", "2026-03-02", &["Bo is here."])]);
+        let before = earmark.export();
+        let outcome = earmark.call(async |client| client.correct_words(words("Bo", "Beau")).await);
+        assert_refused(outcome, Code::InvalidArgument, &format!("{part} of old longer than the limit"));
+        assert_eq!(earmark.export(), before);
+    }
 }

@@ -14,17 +14,6 @@ fn forget(earmark: &Earmark, id: &str) -> ForgetResponse {
     earmark.forget(request).unwrap()
 }
 
-fn teach(earmark: &Earmark, id: &str, line: u32, name: &str) {
-    let request = MarkLineRequest {
-        memory_id: id.to_owned(),
-        line,
-        speaker: "others".into(),
-        teach: true,
-        name: name.to_owned(),
-    };
-    earmark.call(async |client| client.mark_line(request).await).unwrap();
-}
-
 fn remove_profile(earmark: &Earmark, name: &str) {
     earmark
         .call(async |client| {
@@ -45,7 +34,7 @@ fn taught_voice() -> (Earmark, [String; 2]) {
         earmark.say(ME, "The weather is fine today.");
         earmark.end().finished[0].id.clone()
     });
-    teach(&earmark, &ids[0], 1, "Zxqv");
+    earmark.teach(&ids[0], 1, "Zxqv");
     assert!(ids.iter().all(|id| earmark.memory(id).participants == ["Zxqv"]));
     (earmark, ids)
 }
@@ -65,13 +54,17 @@ fn a_removed_profiles_name_is_gone_even_without_the_voiceprint_model() {
 }
 
 #[test]
-fn a_name_is_gone_when_the_line_that_taught_it_is_marked_again_or_forgotten() {
-    let (earmark, [first, _]) = taught_voice();
+fn a_name_is_gone_when_the_line_that_taught_it_is_marked_again_or_when_its_last_line_is_forgotten() {
+    let (earmark, [first, second]) = taught_voice();
     earmark.mark(&first, 1, "others");
+    earmark.advance_clock(31 * MINUTE);
+    wait_until(|| !contains_bytes(&earmark.home_bytes(), b"zxqv"));
     assert_name_is_gone(&earmark);
 
-    teach(&earmark, &first, 1, "Zxqv");
+    earmark.teach(&first, 1, "Zxqv");
     forget(&earmark, &first);
+    assert_eq!(earmark.memory(&second).participants, ["Zxqv"]);
+    forget(&earmark, &second);
     assert_name_is_gone(&earmark);
 }
 
@@ -180,7 +173,7 @@ fn a_stream_whose_position_was_pruned_is_not_stored_twice_and_other_old_audio_is
 fn a_spool_that_is_damaged_while_the_daemon_runs_is_replaced_and_later_speech_is_heard() {
     let earmark = Earmark::new();
     earmark.say(ME, "before");
-    // A scrub leaves no good copy of the page in the log or in the writer's cache, which would mend it unnoticed.
+    // A scrub leaves no good copy of the page in the log or in the writer's cache, which would repair it unnoticed.
     earmark.import_records([record("m", "2026-03-01", &["to be forgotten"])]);
     forget(&earmark, "m");
     // Another process writes, because closing the file in this one would drop SQLite's locks.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use earmark_api::{BackupRequest, SaveNoteRequest};
 use earmark_core::time::{HOUR, MINUTE, SECOND};
-use earmark_daemon::{HomeHolder, restore};
+use earmark_daemon::{HomeHolder, RestoreOptions, restore};
 use jiff::tz::TimeZone;
 use tonic::Code;
 
@@ -152,10 +152,12 @@ fn a_backup_made_while_recording_restores_memories_notes_and_voices() {
 
     let restored = Earmark::new().restart_after(DEFAULT_SETUP, |home| {
         let lock = home.try_lock(HomeHolder::Command).unwrap().unwrap();
-        let refusal = |path, replace| restore(&lock, path, replace).unwrap_err().to_string();
+        let restore_from =
+            |path, replace| restore(&lock, path, RestoreOptions { replace, ..Default::default() });
+        let refusal = |path, replace| restore_from(path, replace).unwrap_err().to_string();
         assert!(refusal(backup.path(), false).contains("pass --replace"));
         assert!(refusal(empty_file.path(), true).contains("not a backup of Earmark"));
-        restore(&lock, backup.path(), true).unwrap();
+        restore_from(backup.path(), true).unwrap();
     });
     restored.advance_clock(10 * SECOND);
     restored.say(ME, "after it");

@@ -158,3 +158,41 @@ fn retention_forgets_by_age() {
     wait_until(|| !contains_bytes(&earmark.home_bytes(), b"zxqv"));
     assert_eq!(ids(&earmark.memories()), ["new"]);
 }
+
+#[test]
+fn a_request_that_confirms_a_preview_deletes_what_was_shown_and_nothing_that_came_since() {
+    for is_by_time in [true, false] {
+        let earmark = Earmark::new();
+        earmark.say(ME, "zxqv shown");
+        earmark.transcriber.block();
+        earmark.say_without_waiting(ME, "zxqv queued");
+        let request = match is_by_time {
+            true => ForgetRequest { last_seconds: Some(60), ..Default::default() },
+            false => whole(&earmark.memories()[0].id),
+        };
+        let preview = earmark.forget(ForgetRequest { dry_run: true, ..request.clone() }).unwrap();
+        assert!(preview.lines == 1 && preview.queued_seconds > 3.0, "{preview:?}");
+
+        let happened_at = (earmark.now() - 1000).to_string();
+        earmark.transcriber.unblock();
+        earmark.hear(&quiet(90_000));
+        earmark.say(ME, "later");
+        earmark.import_records([
+            json!({"type": "note", "kind": "plan", "text": "Lunch", "happened_at": happened_at}),
+        ]);
+        earmark.transcriber.block();
+        earmark.say_without_waiting(ME, "latest");
+        let reply = earmark.forget(ForgetRequest { preview: preview.preview, ..request }).unwrap();
+        assert_eq!((reply.lines, reply.notes, reply.queued_seconds), (2, 0, 0.0));
+        earmark.transcriber.unblock();
+        earmark.wait_for_recognition();
+        assert_eq!(earmark.all_rows(), [["?: later", "?: latest"]]);
+        assert!(!contains_bytes(&earmark.home_bytes(), b"zxqv"));
+    }
+}
+
+#[test]
+fn a_preview_that_was_not_copied_whole_is_refused() {
+    let request = ForgetRequest { last_seconds: Some(60), preview: "{".to_owned(), ..Default::default() };
+    assert_refused(Earmark::new().forget(request), Code::InvalidArgument, "preview is not from a dry run");
+}

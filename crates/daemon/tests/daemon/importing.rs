@@ -146,6 +146,19 @@ fn a_replaced_import_stays_until_its_replacement_is_complete() {
 }
 
 #[test]
+fn a_voice_that_a_line_taught_goes_with_that_line_after_the_file_was_imported_again() {
+    let earmark = Earmark::new();
+    let first = import(&earmark, &audio_file(), "2026-03-01 09:00", true).unwrap();
+    earmark.teach(&first.memories[0].id, 2, "Kim");
+    let again =
+        ImportAudioRequest { started_at: "2026-03-01 09:00".into(), replace: true, ..Default::default() };
+    let second = import_with(&earmark, &audio_file(), again, true).unwrap();
+    assert_eq!(earmark.profile_count(), 1);
+    earmark.forget(lines_of(&second.memories[0].id, &[(2, 2)])).unwrap();
+    assert_eq!(earmark.profile_count(), 0);
+}
+
+#[test]
 fn a_missing_model_is_named() {
     let earmark = Earmark::with(Setup { has_speech_model: false, ..DEFAULT_SETUP });
     assert_refused(

@@ -30,6 +30,21 @@ fn a_pause_ends_the_memory_outlasts_a_restart_and_says_so() {
 }
 
 #[test]
+fn a_microphone_that_opens_after_a_pause_brings_nothing_from_inside_it() {
+    let earmark = Earmark::new();
+    earmark.hear(&quiet(100));
+    pause(&earmark, None);
+    earmark.advance_clock(MINUTE);
+    resume(&earmark);
+    // This read spans the pause, so the microphone is closed and opened again.
+    earmark.overrun(quiet(100), 0);
+    earmark.hear_from_before_opening(speech(ME, "private", 4000));
+    earmark.hear(&quiet(1000));
+    earmark.say(ME, "after");
+    assert_eq!(earmark.all_rows(), [["?: after"]]);
+}
+
+#[test]
 fn what_a_bridge_captured_during_a_pause_is_acknowledged_and_dropped_however_late() {
     let earmark = Earmark::with(NO_MICROPHONE);
     let all = with_end_of_stream(packets(

@@ -121,3 +121,25 @@ fn a_request_that_cannot_be_served_names_the_cause() {
     assert_refused(refine(&earmark, &id), Code::FailedPrecondition, "the scripted model failed");
     assert_eq!(earmark.rows(&id), ["?: one"]);
 }
+
+#[test]
+fn the_edge_of_a_forgotten_line_leaves_the_next_lines_audio_and_is_never_heard_again() {
+    for is_split in [false, true] {
+        let earmark = Earmark::with(ON_BATTERY);
+        // The first pass takes the last word of the secret for the start of the reply, and does not hear it.
+        let last_word = speech(KIM, " => zxqv", 400);
+        let secret = [speech(ME, "the code is", 3000), quiet(100), last_word, speech(KIM, "a reply", 3500)];
+        earmark.hear(&[secret.concat(), quiet(1000)].concat());
+        let id = earmark.converse(ME, &["far => further"]);
+        assert_eq!(earmark.play(&id, &[(2, 2)]).unwrap(), [" => zxqv", "a reply"]);
+        let rest = if is_split { earmark.split(&id, 2).unwrap() } else { id.clone() };
+
+        assert!(earmark.forget(lines_of(&id, &[(1, 1)])).unwrap().warnings.concat().contains("kept audio"));
+        assert_eq!(earmark.play(&rest, &[]).unwrap(), ["a reply", "far => further"]);
+        refine(&earmark, "").unwrap();
+        assert_eq!(
+            (earmark.rows(&rest), earmark.audio_files().len()),
+            (vec!["?: a reply".into(), "?: further".into()], 2)
+        );
+    }
+}

@@ -10,10 +10,6 @@ fn numbers(earmark: &Earmark, id: &str) -> Vec<u32> {
     earmark.lines(id).iter().map(|line| line.n).collect()
 }
 
-fn lines_of(id: &str, ranges: &[(u32, u32)]) -> ForgetRequest {
-    ForgetRequest { memory_id: id.to_owned(), line_ranges: line_ranges(ranges), ..Default::default() }
-}
-
 #[test]
 fn the_second_half_takes_its_numbers_voices_audio_and_people_with_it() {
     let earmark = Earmark::with(KEEPS_AUDIO);

@@ -218,11 +218,13 @@ fn speech_waits_for_a_missing_voiceprint_model_and_gets_its_marks_when_that_is_b
 #[test]
 fn a_bridges_speech_that_waited_is_marked_for_a_user_who_enrols_later() {
     let earmark = Earmark::with(NO_VOICEPRINT_MODEL);
-    earmark.send_packets(&packets("s", earmark.now() - HOUR, &spoken(&["mine"]))).unwrap();
+    earmark
+        .send_packets(&with_end_of_stream(packets("s", earmark.now() - HOUR, &spoken(&["mine"]))))
+        .unwrap();
     wait_until_speech_is_held(&earmark);
     let earmark = earmark.restart(DEFAULT_SETUP);
-    earmark.wait_for_recognition();
-    earmark.enrol(ME, "");
+    earmark.wait_for_finished(1);
+    earmark.enrol(KIM, "");
     assert_eq!(earmark.all_rows(), [["me: mine"]]);
 }
 

@@ -82,6 +82,9 @@ pub enum Command {
     /// Part two conversations that ran together
     #[command(after_help = help::SPLIT)]
     Split(corrections::Split),
+    /// Take back the last correction, mark, naming or split
+    #[command(after_help = help::UNDO)]
+    Undo,
     /// Change a memory's title
     #[command(after_help = help::RETITLE)]
     Retitle(memories::Retitle),

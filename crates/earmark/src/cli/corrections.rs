@@ -1,4 +1,4 @@
-//! The arguments of the commands that check and mend what was heard.
+//! The arguments of the commands that check and correct what was heard.
 
 use std::path::PathBuf;
 
@@ -47,13 +47,13 @@ pub struct Correct {
     /// Their right spelling
     #[arg(long = "to", value_name = "WORDS", requires = "misheard")]
     pub right: Option<String>,
-    /// Spell it so in new lines too, even though only one memory is corrected
+    /// Spell it so in new lines too, even for one memory, an everyday word, or words that no line has
     #[arg(long, requires = "misheard", conflicts_with = "no_learn")]
     pub learn: bool,
     /// Do not learn the spelling for new lines
     #[arg(long, requires = "misheard")]
     pub no_learn: bool,
-    /// Do not ask first. Without an ID, this also learns the spelling
+    /// Do not ask first. Without an ID, this also learns the spelling of a name that it has corrected
     #[arg(long, short)]
     pub yes: bool,
 }

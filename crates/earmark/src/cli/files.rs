@@ -63,4 +63,7 @@ pub struct Restore {
     /// Overwrite the database that this home has now
     #[arg(long)]
     pub replace: bool,
+    /// Also bring back what you have forgotten since the backup was made
+    #[arg(long)]
+    pub bring_back_forgotten: bool,
 }

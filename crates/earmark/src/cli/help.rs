@@ -162,10 +162,17 @@ Examples:
   earmark spellings remove Shivon";
 
 pub const SPLIT: &str = "\
-That line and all later ones become a new memory, and keep their numbers. It cannot be undone.
+That line and all later ones become a new memory, and keep their numbers.
 
 Examples:
   earmark split m7k2qd9a 48";
+
+pub const UNDO: &str = "\
+Run it again to take back the change before that. A change can be undone for 30 minutes, unless you have
+forgotten, removed or replaced something since.
+
+Examples:
+  earmark undo";
 
 pub const RETITLE: &str = "\
 The memory must be finished.
@@ -301,7 +308,7 @@ Examples:
 
 pub const FORGET: &str = "\
 Forget shows what it will delete, and asks first. It cannot be undone. It does not reach the backups
-and exports that you made earlier.
+and exports that you made earlier. If a note quotes the lines, it offers to delete that too.
 
 Examples:
   earmark forget m7k2qd9a
@@ -315,7 +322,8 @@ Examples:
   earmark backup ~/backups/earmark.db";
 
 pub const RESTORE: &str = "\
-Stop the daemon first. Tokens are not restored, so create them again afterwards.
+Stop the daemon first. A pause stays in force, and what you have forgotten since the backup is forgotten
+again. Tokens are not restored, so create them again afterwards.
 
 Examples:
   earmark restore ~/backups/earmark.db --replace";

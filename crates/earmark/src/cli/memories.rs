@@ -129,6 +129,9 @@ pub struct Forget {
     #[arg(long = "last", value_name = "DURATION", value_parser = duration_in_seconds)]
     #[arg(conflicts_with_all = ["memory_id", "lines"])]
     pub last_seconds: Option<u32>,
+    /// Also delete the notes that quote those lines
+    #[arg(long)]
+    pub with_notes: bool,
     /// Do not ask first
     #[arg(long, short)]
     pub yes: bool,

@@ -2,14 +2,16 @@
 
 use anyhow::{Context, Result, bail};
 use earmark_api::BackupRequest;
-use earmark_daemon::{Home, HomeHolder};
+use earmark_core::ports::Clock;
+use earmark_core::text::counted;
+use earmark_daemon::{Home, HomeHolder, RestoreOptions, Restored};
 use indicatif::HumanBytes;
 use serde_json::json;
 
 use crate::cli::files::{Backup, Restore};
 use crate::daemon::connection::{connect_or_start, lock_home};
-use crate::errors::DaemonMessage;
 use crate::output::Output;
+use crate::settings::Settings;
 use crate::system::whole_file::WholeFile;
 
 pub async fn backup(home: &Home, options: Backup, output: &Output) -> Result<()> {
@@ -37,9 +39,28 @@ pub async fn backup(home: &Home, options: Backup, output: &Output) -> Result<()>
 
 pub async fn restore(home: &Home, options: Restore, output: &Output) -> Result<()> {
     let name = options.file.display().to_string();
+    let now = Settings::load(home)?.clock().now();
     let lock = lock_home(home, HomeHolder::Command).await?;
-    earmark_daemon::restore(&lock, &options.file, options.replace)
-        .map_err(DaemonMessage)
+    let Restore { file, replace, bring_back_forgotten } = options;
+    let restored = earmark_daemon::restore(&lock, &file, RestoreOptions { replace, bring_back_forgotten })
         .with_context(|| format!("cannot restore {name}"))?;
-    output.print(&json!({"file": name}), [format!("Restored {name}. Create any tokens again.")])
+    let Restored { lines_forgotten, notes_forgotten, paused_until, unreadable_history } = restored;
+    output.warn(&Vec::from_iter(unreadable_history.map(|cause| {
+        format!("pause again, and repeat what you have forgotten since the backup, because those could not be read: {cause}")
+    })));
+
+    let mut rows = vec![format!("Restored {name}. Create any tokens again.")];
+    if lines_forgotten + notes_forgotten > 0 {
+        rows.push(format!(
+            "Forgot again {} and {} that you have forgotten since the backup.",
+            counted(lines_forgotten, "line", "lines"),
+            counted(notes_forgotten, "note", "notes")
+        ));
+    }
+    let is_paused = paused_until.is_some_and(|until| until > now);
+    if is_paused {
+        rows.push("Earmark is paused. `earmark resume` ends that.".to_owned());
+    }
+    let reply = json!({"file": name, "lines_forgotten": lines_forgotten, "notes_forgotten": notes_forgotten, "paused": is_paused});
+    output.print(&reply, rows)
 }

@@ -1,11 +1,12 @@
-//! `earmark correct`, `spellings` and `split`.
+//! `earmark correct`, `spellings`, `split` and `undo`.
 
 use anyhow::{Result, bail};
 use earmark_api::{
     CorrectLineRequest, CorrectWordsRequest, CorrectWordsResponse, ListSpellingsRequest,
-    RemoveSpellingRequest, Spelling, SplitMemoryRequest,
+    RemoveSpellingRequest, Spelling, SplitMemoryRequest, UndoRequest,
 };
-use earmark_core::text::{counted, without_controls};
+use earmark_core::digest::is_commonplace;
+use earmark_core::text::{content_terms, counted, without_controls};
 use earmark_daemon::Home;
 use tokio::task::block_in_place;
 
@@ -36,25 +37,30 @@ pub async fn correct(home: &Home, options: Correct, output: &Output) -> Result<(
 }
 
 async fn correct_words(home: &Home, options: Correct, output: &Output) -> Result<()> {
-    // A correction of one memory says nothing about the others, so learning it is not offered.
-    let may_learn = !options.no_learn && options.memory_id.is_none();
     let mut request = CorrectWordsRequest {
         misheard: options.misheard.unwrap_or_default(),
         right: options.right.unwrap_or_default(),
         memory_id: options.memory_id.unwrap_or_default(),
-        learn: options.learn || (options.yes && may_learn),
+        learn: options.learn,
         dry_run: false,
     };
     let rule = format!("\"{}\" for \"{}\"", request.right.trim(), request.misheard.trim());
     let mut daemon = connect_or_start(home).await?;
+    let preview =
+        daemon.client.correct_words(CorrectWordsRequest { dry_run: true, ..request.clone() }).await?;
     if !options.yes {
-        let preview =
-            daemon.client.correct_words(CorrectWordsRequest { dry_run: true, ..request.clone() }).await?;
         block_in_place(|| ask_to_confirm(preview.get_ref()))?;
-        if may_learn && !options.learn {
-            let question = format!("From now on, always write {rule}?");
-            request.learn = block_in_place(|| terminal::confirm(&without_controls(&question)))?;
-        }
+    }
+    // A learnt spelling rewrites all new speech. Only a mishearing that was found in all memories is a reason for that.
+    let may_learn =
+        !options.learn && !options.no_learn && request.memory_id.is_empty() && preview.get_ref().lines > 0;
+    let is_everyday = is_everyday(&request.misheard);
+    if may_learn && options.yes {
+        request.learn = !is_everyday;
+    } else if may_learn {
+        let caution = if is_everyday { ", even where that is what people said" } else { "" };
+        let question = without_controls(&format!("From now on, always write {rule}{caution}?"));
+        request.learn = block_in_place(|| terminal::confirm(&question))?;
     }
     let reply = daemon.client.correct_words(request).await?.into_inner();
     output.warn(&reply.warnings);
@@ -67,8 +73,18 @@ async fn correct_words(home: &Home, options: Correct, output: &Output) -> Result
     });
     if reply.learnt {
         rows.push(format!("From now on, Earmark writes {rule}. `earmark spellings remove` undoes that."));
+    } else if may_learn && options.yes {
+        rows.push(
+            "New lines stay as they are heard, since people really say those words. --learn changes that."
+                .into(),
+        );
     }
     output.print(&reply, rows)
+}
+
+/// Whether `words` are such as "Friday", "four" or "can't", which are heard rightly far more often than wrongly.
+fn is_everyday(words: &str) -> bool {
+    content_terms(words).iter().all(|term| is_commonplace(term) || term.chars().all(char::is_numeric))
 }
 
 fn ask_to_confirm(preview: &CorrectWordsResponse) -> Result<()> {
@@ -133,5 +149,13 @@ pub async fn split(home: &Home, options: Split, output: &Output) -> Result<()> {
     output.warn(&reply.warnings);
     let mut rows = vec![format!("Split at line {}, into:", options.line)];
     rows.extend(reply.first.iter().chain(&reply.second).map(|memory| format!("  {}", in_brief(memory))));
+    output.print(&reply, rows)
+}
+
+pub async fn undo(home: &Home, output: &Output) -> Result<()> {
+    let reply = connect_or_start(home).await?.client.undo(UndoRequest {}).await?.into_inner();
+    output.warn(&reply.warnings);
+    let mut rows = vec![format!("Undid {}.", reply.undone)];
+    rows.extend(reply.next.iter().map(|next| format!("Another `earmark undo` takes back {next}.")));
     output.print(&reply, rows)
 }

@@ -7,7 +7,7 @@ use earmark_api::{ExportRequest, ShareRequest};
 use earmark_daemon::Home;
 use serde_json::json;
 
-use super::line_ranges::first_and_others;
+use super::line_ranges::all_ranges;
 use crate::cli::files::{Export, Share};
 use crate::daemon::connection::connect_or_start;
 use crate::output::Output;
@@ -46,9 +46,7 @@ fn print_lines(bytes: &[u8], is_json: bool) -> io::Result<()> {
 
 pub async fn share(home: &Home, options: Share, output: &Output) -> Result<()> {
     let Share { memory_id, name, out, lines } = options;
-    let (range, line_ranges) = first_and_others(lines);
-    let request =
-        ShareRequest { memory_id, name, line_start: range.first, line_end: range.last, line_ranges };
+    let request = ShareRequest { memory_id, name, line_ranges: all_ranges(lines), ..Default::default() };
     let mut daemon = connect_or_start(home).await?;
     let mut replies = daemon.client.share(request).await?.into_inner();
     let mut contents = Vec::new();

@@ -12,11 +12,3 @@ pub fn all_ranges(lines: Option<LineList>) -> Vec<LineRange> {
         .map(|range| LineRange { first: range.first, last: range.last })
         .collect()
 }
-
-/// Returns the range for `line_start` and `line_end`, and then the other ranges.
-///
-/// A daemon of an earlier release ignores `line_ranges`. If all ranges were there, it would take the whole memory.
-pub fn first_and_others(lines: Option<LineList>) -> (LineRange, Vec<LineRange>) {
-    let mut ranges = all_ranges(lines).into_iter();
-    (ranges.next().unwrap_or_default(), ranges.collect())
-}

@@ -55,6 +55,7 @@ pub async fn execute(cli: Cli, output: &Output) -> Result<()> {
         Command::Correct(options) => corrections::correct(home, options, output).await,
         Command::Spellings { action } => corrections::spellings(home, action, output).await,
         Command::Split(options) => corrections::split(home, options, output).await,
+        Command::Undo => corrections::undo(home, output).await,
         Command::Retitle(options) => memories::retitle(home, options, output).await,
         Command::Import(options) => import::import(home, options, output).await,
         Command::Export(options) => export::export(home, options).await,

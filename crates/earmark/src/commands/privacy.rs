@@ -1,14 +1,12 @@
 //! `earmark pause`, `resume` and `forget`.
 
-use std::time::Instant;
-
 use anyhow::{Result, bail};
 use earmark_api::{ForgetRequest, ForgetResponse, PauseRequest, ResumeRequest};
 use earmark_core::text::{counted, without_controls};
 use earmark_daemon::Home;
 use tokio::task::block_in_place;
 
-use super::line_ranges::first_and_others;
+use super::line_ranges::all_ranges;
 use crate::cli::capture::Pause;
 use crate::cli::memories::Forget;
 use crate::daemon::connection::connect_or_start;
@@ -30,44 +28,64 @@ pub async fn resume(home: &Home, output: &Output) -> Result<()> {
 }
 
 pub async fn forget(home: &Home, options: Forget, output: &Output) -> Result<()> {
-    let (range, line_ranges) = first_and_others(options.lines);
     let mut request = ForgetRequest {
         memory_id: options.memory_id.unwrap_or_default(),
-        line_start: range.first,
-        line_end: range.last,
-        line_ranges,
+        line_ranges: all_ranges(options.lines),
         last_seconds: options.last_seconds,
-        dry_run: false,
+        with_notes: options.with_notes,
+        ..Default::default()
     };
     let mut daemon = connect_or_start(home).await?;
     if !options.yes {
-        let previewed = Instant::now();
-        let preview = daemon.client.forget(ForgetRequest { dry_run: true, ..request.clone() }).await?;
-        block_in_place(|| ask_to_confirm(preview.get_ref()))?;
-        // The period grows by the time that the user took to answer, so that it still covers the preview.
-        let seconds_waited = previewed.elapsed().as_secs_f32().ceil() as u32;
-        request.last_seconds = request.last_seconds.map(|seconds| seconds.saturating_add(seconds_waited));
+        let preview =
+            daemon.client.forget(ForgetRequest { dry_run: true, ..request.clone() }).await?.into_inner();
+        request.with_notes = block_in_place(|| ask_to_confirm(&preview, options.with_notes))?;
+        request.preview = preview.preview;
     }
+    let with_notes = request.with_notes;
     let _spinner = progress::spinner("forgetting");
     let reply = daemon.client.forget(request).await?.into_inner();
     let mut rows = vec![format!("Forgot {}.", amount(&reply))];
     if options.yes {
         rows.extend(reply.warnings.iter().map(|warning| format!("Note that {warning}.")));
     }
+    if !with_notes && reply.quoting_note_count > 0 {
+        rows.extend(quoting_notes(&reply));
+        rows.push("To delete such a note, run `earmark forget` with its id.".to_owned());
+    }
     output.print(&reply, rows)
 }
 
-fn ask_to_confirm(preview: &ForgetResponse) -> Result<()> {
-    for memory in &preview.memories {
-        terminal::write_error(&format!("  {}", without_controls(&in_brief(memory))));
-    }
-    for warning in &preview.warnings {
-        terminal::write_error(&format!("Note that {}.", without_controls(warning)));
+/// Fails unless the user confirms. Returns whether the notes that quote the lines are to go too.
+fn ask_to_confirm(preview: &ForgetResponse, with_notes: bool) -> Result<bool> {
+    let mut rows: Vec<String> =
+        preview.memories.iter().map(|memory| format!("  {}", in_brief(memory))).collect();
+    rows.extend(preview.warnings.iter().map(|warning| format!("Note that {warning}.")));
+    rows.extend(quoting_notes(preview));
+    for row in rows {
+        terminal::write_error(&without_controls(&row));
     }
     if !terminal::confirm(&format!("Forget {} for good?", amount(preview)))? {
         bail!("nothing was forgotten; answer y, or pass --yes");
     }
-    Ok(())
+    if with_notes || preview.quoting_note_count == 0 {
+        return Ok(with_notes);
+    }
+    let notes = counted(preview.quoting_note_count as usize, "note that quotes", "notes that quote");
+    Ok(terminal::confirm(&format!("Also forget the {notes} those lines?"))?)
+}
+
+fn quoting_notes(reply: &ForgetResponse) -> Vec<String> {
+    let count = reply.quoting_note_count as usize;
+    if count == 0 {
+        return Vec::new();
+    }
+    let mut rows = vec![format!("{} those lines:", counted(count, "note quotes", "notes quote"))];
+    rows.extend(reply.quoting_notes.iter().map(|note| format!("  {}: {}", note.id, note.text)));
+    if count > reply.quoting_notes.len() {
+        rows.push(format!("  and {} more", count - reply.quoting_notes.len()));
+    }
+    rows
 }
 
 /// How much is forgotten, such as "12 lines (1 whole memory) and 2 notes".

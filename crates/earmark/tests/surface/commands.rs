@@ -94,7 +94,7 @@ fn describe_values(subject: &str, entry: &str, facts: &mut Facts) {
     }
 }
 
-/// The items of a remark such as `[possible values: a, b]`.
+/// The items of a hint such as `[possible values: a, b]`.
 fn listed<'a>(entry: &'a str, label: &str) -> Vec<&'a str> {
     match entry.split_once(&format!("[{label}: ")) {
         Some((_, rest)) => rest.split(']').next().unwrap().split(", ").collect(),

@@ -12,9 +12,9 @@ use crate::limits::{SPLIT_THE_MEMORY, too_large};
 use crate::text;
 
 pub(crate) fn read_file(mut file: impl Read + Seek, zone: &TimeZone, sink: Sink) -> Result<()> {
-    check_line_lengths(text::decoded(&mut file)?)?;
+    check_line_lengths(text::as_utf8(&mut file))?;
     file.rewind()?;
-    for (number, line) in (1..).zip(text::decoded(file)?.split(b'\n')) {
+    for (number, line) in (1..).zip(text::as_utf8(file).split(b'\n')) {
         let line = String::from_utf8(line?).map_err(|_| Error::at_line(number, text::NOT_UTF8))?;
         let json = line.trim_start_matches(text::BYTE_ORDER_MARK).trim();
         if json.is_empty() {

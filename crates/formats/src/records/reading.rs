@@ -119,6 +119,7 @@ fn memory(json: JsonMemory, zone: &TimeZone) -> Result<Record> {
         started,
         title: caption(json.title, json.title_origin),
         summary: caption(json.summary, json.summary_origin),
+        sources: json.sources,
         people,
         is_media: json.media.unwrap_or(false),
         tags: Tags::checked(&json.place.unwrap_or_default(), &things, json.importance)?,

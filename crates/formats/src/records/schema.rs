@@ -3,6 +3,7 @@
 use earmark_core::limits::{MAX_LINES_IN_MEMORY, MAX_NAMES_IN_MEMORY};
 use earmark_core::model::caption::Origin;
 use earmark_core::model::memory::{MarkOrigin, Speaker, TextOrigin};
+use earmark_core::model::sources::Sources;
 use serde::{Deserialize, Serialize};
 
 use crate::json::BoundedList;
@@ -44,6 +45,8 @@ pub(super) struct JsonMemory {
     pub title_origin: Option<Origin>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary_origin: Option<Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
     pub participants: Option<Names>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub media: Option<bool>,

@@ -66,6 +66,7 @@ fn memory(record: &Record, zone: &TimeZone) -> JsonMemory {
         summary: record.summary.as_ref().map(|summary| summary.text.clone()),
         title_origin: record.title.as_ref().map(|title| title.origin),
         summary_origin: record.summary.as_ref().map(|summary| summary.origin),
+        sources: record.sources.clone(),
         participants: Some(participants.to_vec().into()),
         media: if record.is_media { Some(true) } else { None },
         people_in_media: unless_empty(people_in_media),

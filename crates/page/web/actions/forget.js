@@ -29,11 +29,23 @@ function describe(preview) {
     const subject = preview.whole_memories === 1 ? "a whole conversation goes" : "whole conversations go";
     consequences.push(`${subject}, with title, summary and commitments`);
   }
-  consequences.push(...preview.warnings, "any voice that was learnt from these lines goes too");
+  consequences.push(...preview.warnings);
   return [
     element("p", "", `This removes ${amountForgotten(preview)} from this computer. It cannot be undone.`),
     element("ul", "", ...memories),
     element("div", "stack tight soft", ...consequences.map((text) => element("p", "", ...sentence(text)))),
+  ];
+}
+
+/**
+ * @param {Replies["Forget"]} preview
+ * @param {HTMLInputElement} checkbox
+ */
+function offerNotes({ quoting_notes, quoting_note_count }, checkbox) {
+  if (quoting_note_count === 0) return [];
+  return [
+    element("label", "", checkbox, ` Also forget the ${counted(quoting_note_count, "note")} quoting this`),
+    element("ul", "", ...quoting_notes.map((note) => element("li", "soft", note.text))),
   ];
 }
 
@@ -43,17 +55,20 @@ function describe(preview) {
  * @param {string} [quote] The words of the one line that goes.
  */
 export async function forget(request, quote) {
-  const previewedAt = performance.now();
   const preview = await call("Forget", { ...request, dry_run: true });
+  const withNotes = element("input", "");
+  withNotes.type = "checkbox";
   const confirm = async () => {
-    const confirmed = { ...request };
-    // The period grows by the time that the user took to answer, so that it still covers the preview.
-    if (confirmed.last_seconds) confirmed.last_seconds += Math.ceil((performance.now() - previewedAt) / 1000);
+    const confirmed = { ...request, preview: preview.preview, with_notes: withNotes.checked };
     notify(`Forgot ${amountForgotten(await call("Forget", confirmed))}.`);
   };
   return openDialog({
     title: "Forget for good?",
-    content: [quote ? element("blockquote", "", quote) : null, ...describe(preview)],
+    content: [
+      quote ? element("blockquote", "", quote) : null,
+      ...describe(preview),
+      ...offerNotes(preview, withNotes),
+    ],
     submitLabel: "Forget",
     submit: confirm,
     isDangerous: true,

@@ -19,12 +19,14 @@ pub(crate) struct Migration {
     /// The tables in which it adds or deletes rows on purpose, and the tables, indexes and triggers that it
     /// drops on purpose. Everything else must still be there afterwards, with as many rows.
     pub may_change: &'static [&'static str],
+    /// Runs after `sql`, for rows that SQL cannot work out. It must not change the schema.
+    pub complete: fn(&Connection) -> Result<()>,
 }
 
 impl Migration {
     /// A migration that keeps every existing table, index, trigger and row.
     pub(crate) const fn new(sql: &'static str) -> Self {
-        Self { sql, may_change: &[] }
+        Self { sql, may_change: &[], complete: |_| Ok(()) }
     }
 }
 
@@ -56,6 +58,7 @@ fn apply(connection: &mut Connection, version: u32, migration: &Migration) -> Re
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let before = Inventory::of(&transaction)?;
     transaction.execute_batch(migration.sql)?;
+    (migration.complete)(&transaction)?;
     let after = Inventory::of(&transaction)?;
     if let Some(loss) = before.first_loss(&after, migration.may_change) {
         return Ok(Some(loss));

@@ -26,7 +26,7 @@ fn released_database() -> (TempDir, PathBuf) {
 }
 
 fn migrate(path: &Path, sql: String, may_change: &'static [&'static str]) -> Result<Database> {
-    Database::open(path, &[RELEASED, Migration { sql: sql.leak(), may_change }], LARGE_PAGES)
+    Database::open(path, &[RELEASED, Migration { may_change, ..Migration::new(sql.leak()) }], LARGE_PAGES)
 }
 
 /// The statements that rebuild `memories` with a new constraint, keeping the rows for which `kept` holds.

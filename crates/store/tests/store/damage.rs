@@ -10,7 +10,7 @@ use earmark_store::{Addition, Outbox, Spool, Store, Stream, StreamProgress, Stre
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use crate::files::unpack_release_1;
+use crate::files::{RELEASES, unpack};
 
 const CLIP_SAMPLES: usize = 4000;
 
@@ -37,10 +37,10 @@ fn cut_to(path: &Path, length: impl FnOnce(u64) -> u64) {
 #[test]
 fn a_backup_that_is_not_whole_is_refused() {
     let check = |spoil: &dyn Fn(&Path), expected: &str| {
-        let folder = unpack_release_1();
+        let folder = unpack(RELEASES[0]);
         let path = folder.path().join("backup.db");
         spoil(&path);
-        let message = Store::prepare_backup(&path).unwrap_err().to_string();
+        let message = Store::open_backup(&path).err().unwrap().to_string();
         assert!(message.contains(expected), "{message}");
     };
     for (change, expected) in [
@@ -67,7 +67,7 @@ fn a_backup_that_is_not_whole_is_refused() {
 #[test]
 fn a_store_that_is_missing_empty_or_cut_short_is_an_error_and_is_left_as_it_is() {
     let check = |spoil: &dyn Fn(&Path), expected: &str| {
-        let folder = unpack_release_1();
+        let folder = unpack(RELEASES[0]);
         let path = folder.path().join("home/earmark.db");
         drop(Store::open(&path).unwrap());
         spoil(&path);

@@ -8,12 +8,12 @@ use rusqlite::Connection;
 use rusqlite::types::Value;
 use tempfile::TempDir;
 
-pub const RELEASE_1: &str = "../../tests/fixtures/release-1";
+pub const RELEASES: [&str; 2] = ["../../tests/fixtures/release-1", "../../tests/fixtures/release-2"];
 
-/// Returns a folder with all the files of the first release, uncompressed.
-pub fn unpack_release_1() -> TempDir {
+/// Returns a folder with all the files of a release, uncompressed.
+pub fn unpack(release: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
-    run(Command::new("cp").arg("-R").arg(format!("{RELEASE_1}/.")).arg(folder.path()));
+    run(Command::new("cp").arg("-R").arg(format!("{release}/.")).arg(folder.path()));
     run(Command::new("gzip").arg("-dr").arg(folder.path()));
     folder
 }

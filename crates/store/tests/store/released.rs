@@ -1,23 +1,31 @@
-//! The databases that the first release wrote open with every value that they had.
+//! The databases that each release wrote open with every value that they had.
 
 use std::path::Path;
 
 use earmark_store::{Outbox, Spool, Store};
+use rusqlite::Connection;
+use rusqlite::types::Value;
 
-use crate::files::{RELEASE_1, read_tables, unpack_release_1};
+use crate::files::{RELEASES, read_tables, unpack};
 
-/// Checks that a file of the released home has the same rows after `open` as before. New columns may be added.
-fn check_opens_whole(name: &str, open: impl FnOnce(&Path)) {
-    let facts = std::fs::read(format!("{RELEASE_1}/facts.json")).unwrap();
+/// Checks that a file of each released home has the same rows after `open` as before. New columns may be added.
+fn check_opens_whole(name: &str, open: impl Fn(&Path)) {
+    for release in RELEASES {
+        check_release(release, name, &open);
+    }
+}
+
+fn check_release(release: &str, name: &str, open: impl Fn(&Path)) {
+    let facts = std::fs::read(format!("{release}/facts.json")).unwrap();
     let row_counts = &serde_json::from_slice::<serde_json::Value>(&facts).unwrap()["row_counts"][name];
-    let [untouched, opened] = [(); 2].map(|()| unpack_release_1());
+    let [untouched, opened] = [(); 2].map(|()| unpack(release));
     open(&opened.path().join("home").join(name));
     let [before, after] =
         [untouched, opened].map(|folder| read_tables(&folder.path().join("home").join(name)));
 
     assert_eq!(before.len(), row_counts.as_object().unwrap().len());
     for (table, old_rows) in before {
-        assert!(!old_rows.is_empty() && row_counts[&table] == after[&table].len(), "{table}");
+        assert!(row_counts[&table] == old_rows.len() && old_rows.len() == after[&table].len(), "{table}");
         for (old_row, new_row) in old_rows.iter().zip(&after[&table]) {
             let mut new_row = new_row.clone();
             if table == "voices" {
@@ -26,7 +34,9 @@ fn check_opens_whole(name: &str, open: impl FnOnce(&Path)) {
                 let line = lines
                     .find(|line| line["memory"] == old_row["memory"] && line["n"] == old_row["n"])
                     .unwrap();
-                new_row.insert("person".to_owned(), line["person"].clone());
+                let had_name = old_row["person"] != Value::Null;
+                new_row
+                    .insert("person".to_owned(), if had_name { line["person"].clone() } else { Value::Null });
             }
             assert!(old_row.iter().all(|(column, value)| new_row[column] == *value), "{table}: {new_row:?}");
         }
@@ -53,7 +63,7 @@ fn the_outbox_keeps_every_value() {
 
 #[test]
 fn another_text_model_has_every_memory_embedded_again_and_changes_no_revision() {
-    let folder = unpack_release_1();
+    let folder = unpack(RELEASES[0]);
     let path = folder.path().join("home/earmark.db");
     let before = read_tables(&path);
     Store::open(&path).unwrap().write(|store| store.use_text_model("another")).unwrap();
@@ -64,4 +74,14 @@ fn another_text_model_has_every_memory_embedded_again_and_changes_no_revision() 
     for (old, new) in before["memories"].iter().zip(&after["memories"]) {
         assert_eq!((&new["revision"], &new["embedded"]), (&old["revision"], &0.into()));
     }
+}
+
+#[test]
+fn profiles_whose_names_differ_only_in_case_become_one() {
+    let folder = unpack(RELEASES[0]);
+    let path = folder.path().join("home/earmark.db");
+    let copy = "INSERT INTO enrolments (person, model, duration, embedding)
+                SELECT 'kim', model, duration, embedding FROM enrolments WHERE person = 'Kim'";
+    assert_eq!(Connection::open(&path).unwrap().execute(copy, []).unwrap(), 1);
+    assert_eq!(Store::open(&path).unwrap().read(|store| store.enrolled_names()).unwrap(), ["Kim"]);
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use earmark_core::digest::Digest;
 use earmark_core::model::ids::MemoryKey;
+use earmark_core::model::line_set::LineSet;
 use earmark_core::model::memory::{Collection, Line, Status};
 use earmark_core::model::record::Record;
 use earmark_core::search::passages::Span;
@@ -127,7 +128,9 @@ impl Home {
             15..18 => {
                 let first = 1 + self.below(self.memories[&key].len() + 1);
                 let numbers = first..=first + count;
-                self.store.write(|store| store.forget_lines(key, numbers.clone())).unwrap();
+                self.store
+                    .write(|store| store.forget_lines(key, &LineSet::new(vec![numbers.clone()])))
+                    .unwrap();
                 self.memories.get_mut(&key).unwrap().retain(|number, _| !numbers.contains(number));
             }
             18 => self.forget_memory(key),

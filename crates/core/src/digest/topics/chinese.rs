@@ -8,7 +8,7 @@ use crate::text::fold;
 use crate::text::stopwords::{self, is_listed};
 
 /// Words that turn up in speech whatever the topic is.
-const COMMONPLACE: &str = "东西 事情 时候 问题 方面 感觉 情况 地方 样子 意思 时间 过程 角度 层面 部分 方式 有点 大家 \
+pub(super) const COMMONPLACE: &str = "东西 事情 时候 问题 方面 感觉 情况 地方 样子 意思 时间 过程 角度 层面 部分 方式 有点 大家 \
     老师 朋友 嘉宾 话题 例子 角色 大量 整体 整个 个人 基本 基本上 实际 实际上 一定 不同 相关 真的 主要 重要 无法 \
     感谢 谢谢 分享 介绍 希望 认为 知道 看到 需要 应该 进行 没有 还有 包括 提到 开始 出来 起来 不会 不能 能够 比如 比如说 \
     做到 来说 来讲 可能 觉得 就是 不是 还是 想要 打算 决定 星期 小时 分钟 下周 上周 晚上 周末 没问题 太好了 对不对 \
@@ -54,7 +54,7 @@ pub(super) fn words(sentence: &str) -> Vec<Option<Word>> {
 
 fn role_and_weight(&Tag { word, tag, start, end, .. }: &Tag, key: &str) -> Option<(Role, f32)> {
     let is_common = is_listed(word, COMMONPLACE) || stopwords::is_english(key);
-    // A word that starts with "don't", "not" or "too" makes a remark, and names no topic.
+    // A word that starts with "don't", "not" or "too" gives an opinion, and names no topic.
     let is_remark = word.starts_with(['别', '不', '太']) && (!tag.starts_with('n') || tag.starts_with("nr"));
     if end - start < 2 || is_common || is_remark {
         return None;

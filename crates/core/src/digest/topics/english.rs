@@ -11,7 +11,7 @@ use super::word::{NOUN_WEIGHT, Role, Word, tokens};
 use crate::text::stopwords::{self, is_listed};
 use crate::text::{fold, stem};
 
-static COMMONPLACE_STEMS: LazyLock<HashSet<String>> =
+pub(super) static COMMONPLACE_STEMS: LazyLock<HashSet<String>> =
     LazyLock::new(|| COMMONPLACE.split(' ').map(stem).collect());
 static VERB_STEMS: LazyLock<HashSet<String>> = LazyLock::new(|| VERBS.split(' ').map(stem).collect());
 

@@ -11,3 +11,8 @@ mod word;
 
 pub(crate) use candidates::{Candidates, find};
 pub(crate) use word::{Role, Word};
+
+/// Whether a term turns up whatever the topic is, as "good", "Friday" and 事情 do.
+pub fn is_commonplace(term: &str) -> bool {
+    english::COMMONPLACE_STEMS.contains(term) || crate::text::stopwords::is_listed(term, chinese::COMMONPLACE)
+}

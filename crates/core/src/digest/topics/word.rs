@@ -51,7 +51,7 @@ impl Word {
 pub(super) fn tokens(sentence: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     for piece in sentence.split_whitespace() {
-        // Transcribers put their remarks, such as {pause}, in brackets.
+        // Transcribers put their comments, such as {pause}, in brackets.
         if piece.starts_with(['{', '[', '<']) {
             tokens.push("");
             continue;

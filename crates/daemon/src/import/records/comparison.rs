@@ -19,14 +19,15 @@ pub(super) enum Difference {
 
 /// Compares `record` with `memory` and its `lines`.
 ///
-/// If the user has edited the memory's people or tags, those count only when `overwrites_edits` is set.
+/// If the user has split the memory, or edited its people or tags, those count only when `overwrites_edits` is set.
 pub(super) fn compare(
     record: &Record,
     memory: &Memory,
     lines: &[Line],
     overwrites_edits: bool,
 ) -> Difference {
-    let ignores_edits = memory.is_edited && !overwrites_edits;
+    let is_split = lines.len() > memory.line_count as usize;
+    let ignores_edits = (memory.is_edited || is_split) && !overwrites_edits;
     let has_same_tags = record.tags == Tags::default() || record.tags == memory.tags;
     let has_same_content = has_same_words(record, memory, lines)
         && has_same_speakers(record, lines)

@@ -8,11 +8,13 @@ use std::hash::{BuildHasher, RandomState};
 
 use earmark_core::digest::{Caption, Origin};
 use earmark_core::model::ids::MemoryKey;
+use earmark_core::model::line_set::LineSet;
 use earmark_core::model::record::Record;
 use earmark_core::model::tags::Tags;
 use earmark_core::time::Millis;
 use earmark_store::Reader;
 
+use crate::library::lookup::lines_with_moved;
 use crate::runtime::error::Result;
 
 /// The memories at each start that one import has asked about so far.
@@ -99,8 +101,9 @@ impl ContentIndex {
             return Ok(());
         }
         for memory in store.memories_started_at(started)? {
-            let (key, is_edited) = (memory.key, memory.is_edited);
-            let stored = Record::of(memory, store.all_lines(key)?);
+            let lines = lines_with_moved(store, &memory, &LineSet::all())?;
+            let (key, is_edited) = (memory.key, memory.is_edited || lines.len() > memory.line_count as usize);
+            let stored = Record::of(memory, lines);
             let lines_hash = self.hash_lines(&stored);
             self.index_content(key, lines_hash, &stored);
             self.by_words.insert(self.hash_words(&stored), key);

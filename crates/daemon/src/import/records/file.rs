@@ -1,4 +1,4 @@
-//! Receives a transcript file, checks it, and stores its records in one transaction.
+//! Receives a transcript file, checks it, and has its records stored.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -12,9 +12,10 @@ use earmark_core::ports::Clock;
 use earmark_core::text::{counted, quoted};
 use earmark_core::time::Millis;
 use earmark_formats::{Format, Placement, ReadOptions};
+use parking_lot::Mutex;
 
 use super::outcome::Rules;
-use super::storing::{NOTHING_IMPORTED, RecordWriter, Tally};
+use super::storing::{NOTHING_IMPORTED, Tally, store_file};
 use crate::library::Library;
 use crate::library::scrub::Scrubber;
 use crate::pipeline::embedding::EmbeddingProgress;
@@ -53,6 +54,8 @@ pub(crate) struct RecordImports {
     pub embedding: EmbeddingProgress,
     /// The silence that ends a memory. Subtitles are split into memories by it.
     pub gap: Millis,
+    /// A second import must not rely on memories that the first may still take back.
+    pub one_at_a_time: Mutex<()>,
 }
 
 impl RecordImports {
@@ -63,7 +66,7 @@ impl RecordImports {
         pieces: impl Iterator<Item = Result<Vec<u8>>>,
     ) -> Result<ImportedRecords> {
         self.disk.check()?;
-        // The whole file is received before the transaction begins, so a slow sender cannot hold up recognition.
+        // The whole file is received first, so a slow sender cannot hold up other imports.
         let file = self.receive(pieces)?;
         let zone = self.clock.zone();
         let read_options = ReadOptions {
@@ -76,12 +79,16 @@ impl RecordImports {
         let summary = check(&file, &read_options)?;
         let rules = Rules { replace: options.replace, is_from_other_product: summary.is_from_other_product };
 
-        let (tally, before, after) = self.library.write(|store| -> Result<_> {
-            let before = store.revision()?;
-            let mut writer = RecordWriter::new(store, rules, self.clock.now());
-            earmark_formats::read(&file, &read_options, |entry| writer.write(entry))?;
-            Ok((writer.finish(), before, store.revision()?))
+        let only_import = self.one_at_a_time.lock();
+        let before = self.library.read(|store| store.revision())?;
+        let read =
+            |write: &mut dyn FnMut(_) -> _| earmark_formats::read(&file, &read_options, write).map(drop);
+        let tally = store_file(&self.library, rules, self.clock.now(), &read)?;
+        let (after, first_memories) = self.library.read(|store| -> Result<_> {
+            let memories = tally.first_memories.iter().filter_map(|&key| store.memory(key).transpose());
+            Ok((store.revision()?, memories.collect::<Result<_, _>>()?))
         })?;
+        drop(only_import);
         let mut warnings = warnings(&tally);
         warnings.extend(options.user_name.as_deref().and_then(|name| summary.warning_on(name)));
         if tally.replaced > 0
@@ -99,7 +106,7 @@ impl RecordImports {
             added: tally.added,
             replaced: tally.replaced,
             already_imported: tally.already_imported,
-            first_memories: tally.first_memories,
+            first_memories,
             warnings,
         })
     }
@@ -153,7 +160,7 @@ impl FileSummary {
     }
 }
 
-/// Reads the whole file without storing anything, so that a bad one is refused before any other writer has to wait.
+/// Reads the whole file without storing anything, so that a bad one is refused quickly.
 fn check(file: &File, options: &ReadOptions) -> Result<FileSummary> {
     let mut is_share_file = None;
     let (mut has_user_line, mut speakers) = (false, BTreeSet::new());

@@ -7,3 +7,4 @@ mod outcome;
 mod storing;
 
 pub(crate) use file::{ImportedRecords, RecordImportOptions, RecordImports};
+pub(crate) use storing::roll_back;

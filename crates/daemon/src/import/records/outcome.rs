@@ -2,20 +2,22 @@
 
 use earmark_core::digest::Digest;
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::Memory;
+use earmark_core::model::line_set::LineSet;
+use earmark_core::model::memory::{Line, Memory};
 use earmark_core::model::record::{Kind, Record};
 use earmark_core::text::quoted;
 use earmark_store::{Reader, Writer};
 
 use super::comparison::{Difference, compare, differs_only_in_speakers, with_captions_of};
 use super::content_index::ContentIndex;
+use crate::library::lookup::lines_with_moved;
 use crate::runtime::error::Result;
 
 pub(super) enum ImportOutcome {
     Add,
-    Replace(MemoryKey),
-    /// Only the title and the summary are replaced, so the memory keeps its voices.
-    ReplaceDigest(MemoryKey, Digest),
+    Replace(Memory),
+    /// Only the title and the summary are replaced.
+    ReplaceDigest(Memory, Digest),
     AlreadyImported(MemoryKey),
     /// It is already imported, and the memory keeps the title or summary that it has got since.
     KeepNewerDigest(MemoryKey),
@@ -24,6 +26,21 @@ pub(super) enum ImportOutcome {
     /// The record is an older copy of a share that is here.
     NewerCopyExists,
     Conflict(String),
+}
+
+impl ImportOutcome {
+    pub fn replaces(&self) -> bool {
+        matches!(self, Self::Replace(_) | Self::ReplaceDigest(..))
+    }
+
+    /// The stored memory that has the record's content, or is to get it.
+    pub fn memory(&self) -> Option<MemoryKey> {
+        match self {
+            Self::Replace(memory) | Self::ReplaceDigest(memory, _) => Some(memory.key),
+            Self::AlreadyImported(key) | Self::KeepNewerDigest(key) => Some(*key),
+            Self::Add | Self::KeepSpeakers | Self::NewerCopyExists | Self::Conflict(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +58,8 @@ pub(super) fn decide(
     Rules { replace, is_from_other_product }: Rules,
 ) -> Result<ImportOutcome> {
     if is_from_other_product && let Some(stored) = copy_with_other_speakers(store, index, record)? {
-        record.id = Some(stored.id);
-        return Ok(if replace { ImportOutcome::Replace(stored.key) } else { ImportOutcome::KeepSpeakers });
+        record.id = Some(stored.id.clone());
+        return Ok(if replace { ImportOutcome::Replace(stored) } else { ImportOutcome::KeepSpeakers });
     }
     if let Some(note) = &record.note
         && let Some(same_key) = store.note_with_key_of(note)?
@@ -64,6 +81,11 @@ pub(super) fn decide(
     }
 }
 
+/// A file from before a split has the lines that have moved, and those are here already.
+fn lines_to_compare(store: &Reader, stored: &Memory, record: &Record) -> Result<Vec<Line>> {
+    lines_with_moved(store, stored, &LineSet::of(&record.lines))
+}
+
 fn copy_with_other_speakers(
     store: &Reader,
     index: &mut ContentIndex,
@@ -77,7 +99,9 @@ fn copy_with_other_speakers(
         },
     };
     match stored {
-        Some(stored) if differs_only_in_speakers(record, &stored, &store.all_lines(stored.key)?) => {
+        Some(stored)
+            if differs_only_in_speakers(record, &stored, &lines_to_compare(store, &stored, record)?) =>
+        {
             Ok(Some(stored))
         }
         _ => Ok(None),
@@ -97,11 +121,11 @@ fn decide_for_known_share(
     }
     let stored_shared_at = stored.copy_of.as_ref().map(|original| original.shared_at);
     let given_shared_at = record.copy_of.as_ref().map(|original| original.shared_at);
-    Ok(match compare(record, stored, &store.all_lines(stored.key)?, replace) {
+    Ok(match compare(record, stored, &lines_to_compare(store, stored, record)?, replace) {
         Difference::None => ImportOutcome::AlreadyImported(stored.key),
         Difference::CaptionChangedHere if !replace => ImportOutcome::KeepNewerDigest(stored.key),
         _ if stored_shared_at > given_shared_at && !replace => ImportOutcome::NewerCopyExists,
-        _ => ImportOutcome::Replace(stored.key),
+        _ => ImportOutcome::Replace(stored.clone()),
     })
 }
 
@@ -115,7 +139,7 @@ fn decide_without_id(
     for key in candidates.unchanged.into_iter().chain(candidates.retitled) {
         let Some(stored) = store.memory(key)? else { continue };
         // Without an id, other people or tags make another memory, so they never overwrite the user's edits.
-        let difference = compare(record, &stored, &store.all_lines(key)?, false);
+        let difference = compare(record, &stored, &lines_to_compare(store, &stored, record)?, false);
         if difference == Difference::CaptionChangedInFile && candidates.retitled != Some(key) {
             continue;
         }
@@ -141,7 +165,7 @@ fn decide_for_known_id(
         store.rename_memory(stored.key)?;
         return Ok(ImportOutcome::Add);
     }
-    let difference = compare(record, stored, &store.all_lines(stored.key)?, replace);
+    let difference = compare(record, stored, &lines_to_compare(store, stored, record)?, replace);
     if let Some(outcome) = decide_for_same_content(record, stored, difference, replace) {
         return Ok(outcome);
     }
@@ -155,7 +179,7 @@ fn decide_for_known_id(
     } else if !replace {
         format!("the memory {id} exists with other content; pass --replace to overwrite it")
     } else {
-        return Ok(ImportOutcome::Replace(stored.key));
+        return Ok(ImportOutcome::Replace(stored.clone()));
     };
     Ok(ImportOutcome::Conflict(conflict))
 }
@@ -171,7 +195,7 @@ fn decide_for_same_content(
         Difference::Content => return None,
         Difference::None => ImportOutcome::AlreadyImported(stored.key),
         _ if replace => {
-            ImportOutcome::ReplaceDigest(stored.key, with_captions_of(record, stored.digest.as_ref()?))
+            ImportOutcome::ReplaceDigest(stored.clone(), with_captions_of(record, stored.digest.as_ref()?))
         }
         Difference::CaptionChangedHere => ImportOutcome::KeepNewerDigest(stored.key),
         Difference::CaptionChangedInFile => ImportOutcome::Conflict(format!(

@@ -1,19 +1,29 @@
-//! Stores the records of one file, inside one transaction.
+//! Stores the records of one file in short transactions, so that other writers need not wait for all of it.
+//!
+//! The file still goes in whole or not at all. New memories are provisional, and go again if a later record is
+//! refused or the process dies. A replacement cannot be taken back, so it waits until no record can be refused.
+
+use std::collections::HashSet;
 
 use earmark_core::digest::Digest;
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::{Memory, owner_label};
 use earmark_core::model::record::Record;
+use earmark_core::model::sources::Sources;
 use earmark_core::time::Millis;
 use earmark_formats::Entry;
 use earmark_store::Writer;
 
 use super::content_index::ContentIndex;
 use super::outcome::{ImportOutcome, Rules, decide};
+use crate::library::Library;
+use crate::library::revise::{Cause, Change, captions_of_record, revise, set_digest};
 use crate::runtime::error::{Error, Result};
 
 /// The reply lists this many of the new memories. The rest are only counted.
 const MEMORIES_REPORTED: usize = 20;
+/// Storing this many lines takes about a tenth of a second. A record counts as one more, for its card.
+const LINES_PER_TRANSACTION: usize = 1000;
+const MEMORIES_DELETED_PER_TRANSACTION: usize = 20;
 /// Every refusal ends with this, because a file is imported whole or not at all.
 pub(super) const NOTHING_IMPORTED: &str = "nothing was imported";
 
@@ -29,98 +39,187 @@ pub(super) struct Tally {
     pub other_speakers: usize,
     /// How many of those already imported are older copies of a share that is here.
     pub older_shares: usize,
-    pub first_memories: Vec<Memory>,
+    pub first_memories: Vec<MemoryKey>,
 }
 
-pub(super) struct RecordWriter<'a> {
-    store: &'a Writer<'a>,
+/// Passes each entry of the file to its argument, in order.
+type ReadFile<'a> = &'a dyn Fn(&mut dyn FnMut(Entry) -> Result<()>) -> Result<()>;
+
+pub(super) fn store_file(library: &Library, rules: Rules, now: Millis, read: ReadFile) -> Result<Tally> {
+    roll_back(library)?;
+    let mut writer = RecordWriter {
+        library,
+        rules,
+        now,
+        may_replace: false,
+        postponed: HashSet::new(),
+        postponed_memories: HashSet::new(),
+        index: ContentIndex::default(),
+        tally: Tally::default(),
+    };
+    let added =
+        writer.write_all(read).and_then(|()| Ok(library.write(|store| store.keep_provisional_memories())?));
+    if let Err(error) = added {
+        // If this fails too, the next import or the next start completes it.
+        roll_back(library).ok();
+        return Err(error);
+    }
+    if !writer.postponed.is_empty() {
+        writer.may_replace = true;
+        writer.write_all(read).map_err(|error| {
+            Error::Exhausted(format!("not all was replaced, so import the file again: {error}"))
+        })?;
+    }
+    Ok(writer.tally)
+}
+
+/// Deletes what an import that did not complete has added. No import may be running.
+pub(crate) fn roll_back(library: &Library) -> Result<()> {
+    for keys in library.read(|store| store.provisional_memories())?.chunks(MEMORIES_DELETED_PER_TRANSACTION) {
+        let _free_space = library.store().use_reserve();
+        library.write(|store| -> Result<()> {
+            for &key in keys {
+                if let Some(memory) = store.memory(key)? {
+                    revise(store, &memory, &Change::delete_all(Cause::Import))?;
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+struct RecordWriter<'a> {
+    library: &'a Library,
     rules: Rules,
     now: Millis,
+    /// It is set for the second reading of the file, which stores only the `postponed` records.
+    may_replace: bool,
+    /// The positions in the file of the records that replace something.
+    postponed: HashSet<usize>,
+    postponed_memories: HashSet<MemoryKey>,
     index: ContentIndex,
     tally: Tally,
 }
 
-impl<'a> RecordWriter<'a> {
-    pub fn new(store: &'a Writer<'a>, rules: Rules, now: Millis) -> Self {
-        Self { store, rules, now, index: ContentIndex::default(), tally: Tally::default() }
+impl RecordWriter<'_> {
+    fn write_all(&mut self, read: ReadFile) -> Result<()> {
+        let (mut batch, mut batch_lines, mut position) = (Vec::new(), 0, 0);
+        read(&mut |entry| {
+            position += 1;
+            if !self.may_replace || self.postponed.contains(&position) {
+                batch_lines += entry.record.lines.len() + 1;
+                batch.push((position, entry));
+            }
+            if batch_lines >= LINES_PER_TRANSACTION {
+                batch_lines = 0;
+                self.write_batch(std::mem::take(&mut batch))?;
+            }
+            Ok(())
+        })?;
+        self.write_batch(batch)
     }
 
-    pub fn write(&mut self, Entry { location, mut record }: Entry) -> Result<()> {
-        let key = match decide(self.store, &mut self.index, &mut record, self.rules)? {
+    /// Only the last record of a batch can be too long for one transaction.
+    fn write_batch(&mut self, mut batch: Vec<(usize, Entry)>) -> Result<()> {
+        let library = self.library;
+        let Some((last_position, mut last)) = batch.pop() else { return Ok(()) };
+        let is_long = last.record.lines.len() > LINES_PER_TRANSACTION && last.record.note.is_none();
+        let captions = if is_long { Some(captions_of_record(&last.record)) } else { None };
+        let _in_place = library.keep_lines_in_place();
+        library.store().wait_for_scrub();
+        let added = library.write(|store| {
+            for (position, mut entry) in batch {
+                self.write(store, position, &mut entry, None)?;
+            }
+            self.write(store, last_position, &mut last, captions)
+        })?;
+        let (Some(key), true) = (added, is_long) else { return Ok(()) };
+        for lines in last.record.lines.chunks(LINES_PER_TRANSACTION).skip(1) {
+            library.store().wait_for_scrub();
+            library.write(|store| match store.memory(key)? {
+                Some(memory) => store.add_lines(key, lines, None, memory.saved_at),
+                // The user has forgotten it already.
+                None => Ok(()),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Returns the key of the memory, if one was added. Of a long recording, it stores only the first lines.
+    fn write(
+        &mut self,
+        store: &Writer,
+        position: usize,
+        Entry { location, record }: &mut Entry,
+        captions: Option<(Digest, Sources)>,
+    ) -> Result<Option<MemoryKey>> {
+        let outcome = decide(store, &mut self.index, record, self.rules)?;
+        let stored = outcome.memory();
+        // Records for one memory must take effect in the order of the file.
+        if let Some(key) = stored
+            && !self.may_replace
+            && (outcome.replaces() || self.postponed_memories.contains(&key))
+        {
+            self.postponed.insert(position);
+            self.postponed_memories.insert(key);
+            return Ok(None);
+        }
+        let tally = &mut self.tally;
+        let mut added = None;
+        match &outcome {
             ImportOutcome::Add => {
-                self.tally.added += 1;
-                self.insert(&record, None)?
+                tally.added += 1;
+                added = Some(insert(store, record, captions, self.now)?);
             }
-            ImportOutcome::Replace(key) => {
-                self.tally.replaced += 1;
-                self.insert(&record, Some(key))?
+            ImportOutcome::Replace(memory) => {
+                tally.replaced += 1;
+                revise(store, memory, &Change::Replace { record: Box::new(record.clone()), now: self.now })?;
             }
-            ImportOutcome::ReplaceDigest(key, digest) => {
-                self.tally.replaced += 1;
-                self.store.set_digest(key, &digest)?;
-                self.store.request_scrub()?;
-                self.report(key)?;
-                key
-            }
-            ImportOutcome::AlreadyImported(key) => {
-                self.tally.already_imported += 1;
-                key
-            }
-            ImportOutcome::KeepNewerDigest(key) => {
-                self.tally.already_imported += 1;
-                self.tally.newer_digests += 1;
-                key
-            }
-            ImportOutcome::KeepSpeakers => {
-                self.tally.already_imported += 1;
-                self.tally.other_speakers += 1;
-                return Ok(());
-            }
-            ImportOutcome::NewerCopyExists => {
-                self.tally.already_imported += 1;
-                self.tally.older_shares += 1;
-                return Ok(());
+            ImportOutcome::ReplaceDigest(memory, digest) => {
+                tally.replaced += 1;
+                set_digest(store, memory, digest)?;
+                store.clear_undo()?;
             }
             ImportOutcome::Conflict(problem) => {
                 return Err(Error::Conflict(format!("{location}: {problem}; {NOTHING_IMPORTED}")));
             }
-        };
-        self.index.claim(key, &record);
-        Ok(())
-    }
-
-    pub fn finish(self) -> Tally {
-        self.tally
-    }
-
-    fn insert(&mut self, record: &Record, replaces: Option<MemoryKey>) -> Result<MemoryKey> {
-        let key = if let Some(note) = &record.note {
-            if let Some(old) = replaces {
-                self.store.delete_memory(old)?;
+            ImportOutcome::AlreadyImported(_)
+            | ImportOutcome::KeepNewerDigest(_)
+            | ImportOutcome::KeepSpeakers
+            | ImportOutcome::NewerCopyExists => {
+                tally.already_imported += 1;
+                tally.newer_digests += usize::from(matches!(outcome, ImportOutcome::KeepNewerDigest(_)));
+                tally.other_speakers += usize::from(matches!(outcome, ImportOutcome::KeepSpeakers));
+                tally.older_shares += usize::from(matches!(outcome, ImportOutcome::NewerCopyExists));
             }
-            self.store.insert_note(record, note, self.now)?
-        } else {
-            let owner = owner_label(record.shared_by.as_deref());
-            let digest =
-                Digest::completed(record.title.clone(), record.summary.clone(), &record.lines, &owner);
-            let key = self.store.insert_record(record, &digest, replaces, self.now)?;
-            for stretch in &record.unclear {
-                self.store.add_unclear_speech(key, stretch)?;
+        }
+        if let Some(key) = added.filter(|_| !self.may_replace) {
+            store.set_provisional(key)?;
+        }
+        if let Some(key) = added.or(stored) {
+            self.index.claim(key, record);
+            if (added.is_some() || outcome.replaces()) && tally.first_memories.len() < MEMORIES_REPORTED {
+                tally.first_memories.push(key);
             }
-            key
-        };
-        if replaces.is_some() {
-            // What was replaced must leave the disk, as if it had been forgotten.
-            self.store.request_scrub()?;
         }
-        self.report(key)?;
-        Ok(key)
+        Ok(added)
     }
+}
 
-    fn report(&mut self, key: MemoryKey) -> Result<()> {
-        if self.tally.first_memories.len() < MEMORIES_REPORTED {
-            self.tally.first_memories.extend(self.store.memory(key)?);
-        }
-        Ok(())
+fn insert(
+    store: &Writer,
+    record: &mut Record,
+    captions: Option<(Digest, Sources)>,
+    now: Millis,
+) -> Result<MemoryKey> {
+    if let Some(note) = &record.note {
+        return Ok(store.insert_note(record, note, now)?);
     }
+    let (digest, sources) = captions.unwrap_or_else(|| captions_of_record(record));
+    let later_lines = record.lines.split_off(record.lines.len().min(LINES_PER_TRANSACTION));
+    let key = store.insert_record(record, &digest, None, now)?;
+    record.lines.extend(later_lines);
+    store.set_caption_sources(key, &sources)?;
+    Ok(key)
 }

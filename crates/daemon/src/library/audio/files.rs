@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use earmark_core::model::ids::AudioId;
 use earmark_core::ports::AudioCodec;
+use earmark_core::speech::audio::samples_in;
 
 use crate::library::handle::Library;
 use crate::runtime::error::{Error, Result};
@@ -79,6 +80,38 @@ impl AudioFiles {
         }
         self.remove_files(&unlisted)?;
         self.delete(&Vec::from_iter(listed.difference(&present).copied()))
+    }
+
+    /// Makes silent the parts that the store lists for that. Audio that cannot be written again is deleted instead.
+    pub fn mute_requested_parts(&self) -> Result<()> {
+        while let Some(id) = self.library.read(|store| store.next_audio_to_mute())? {
+            match self.write_muted_copy(id) {
+                Ok(true) => self.remove_files(&[id])?,
+                Ok(false) => {}
+                Err(_) => self.delete(&[id])?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The copy gets a new id, so a crash leaves one of the two files listed. Returns whether it was written.
+    fn write_muted_copy(&self, id: AudioId) -> Result<bool> {
+        let parts = self.library.read(|store| store.parts_to_mute(id))?;
+        let mut audio = self.read(id)?;
+        for part in &parts {
+            let [start, end] =
+                [part.start, part.end].map(|time| samples_in(time.max(0) as usize).min(audio.len()));
+            audio[start..end].fill(0.0);
+        }
+        let contents = self.codec.encode(&audio)?;
+        self.library.write(|store| {
+            // Another line beside it may have been forgotten meanwhile, or another scrub may have done the work.
+            if parts.is_empty() || store.parts_to_mute(id)? != parts {
+                return Ok(false);
+            }
+            self.write(store.replace_with_muted_audio(id, contents.len())?, &contents)?;
+            Ok(true)
+        })
     }
 
     fn remove_files(&self, ids: &[AudioId]) -> Result<()> {

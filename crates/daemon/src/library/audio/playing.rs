@@ -44,7 +44,7 @@ impl Playback {
         }
         match previous_end {
             Some(_) => Ok(warnings),
-            None => Err(Error::NotFound(warnings.pop().unwrap_or_default())),
+            None => Err(Error::not_found(warnings.pop().unwrap_or_default())),
         }
     }
 
@@ -71,7 +71,7 @@ impl Playback {
         }
         let reason = why_no_audio(&memory, self.max_age);
         if pieces.is_empty() {
-            return Err(Error::NotFound(format!("there is no audio of that: {reason}")));
+            return Err(Error::not_found(format!("there is no audio of that: {reason}")));
         }
         let silent_lines = line_count - pieces.iter().filter(|piece| piece.unclear.is_none()).count();
         let mut warnings = Vec::new();

@@ -3,6 +3,7 @@
 use earmark_core::argument::names;
 use earmark_core::digest::{Caption, Digest, Origin};
 use earmark_core::limits::{MAX_NAMES_IN_MEMORY, MAX_SUMMARY_CHARS};
+use earmark_core::message;
 use earmark_core::model::memory::{Memory, is_reserved_name};
 use earmark_core::model::tags::{checked_importance, remove_name};
 use earmark_core::text::quoted;
@@ -11,6 +12,7 @@ use earmark_store::Writer;
 use crate::library::handle::Library;
 use crate::library::lookup::{visible_memory, visible_memory_or_note};
 use crate::library::places;
+use crate::library::revise::set_digest;
 use crate::runtime::error::{Error, Result};
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -30,7 +32,7 @@ pub(crate) struct TagChanges {
 pub(crate) fn retitle(library: &Library, id: &str, title: &str) -> Result<Memory> {
     let text = title.split_whitespace().collect::<Vec<_>>().join(" ");
     if !(1..=MAX_TITLE_CHARS).contains(&text.chars().count()) {
-        return Err(Error::invalid(format!("title must have from 1 to {MAX_TITLE_CHARS} characters")));
+        return Err(Error::invalid(message!("[title] must have from 1 to {} characters", MAX_TITLE_CHARS)));
     }
     library.write(|store| {
         let memory = visible_memory(store, id)?;
@@ -39,12 +41,12 @@ pub(crate) fn retitle(library: &Library, id: &str, title: &str) -> Result<Memory
             Some(own_part) => own_part.to_owned(),
             None => text,
         };
-        let Some(digest) = memory.digest else {
-            return Err(Error::invalid(
-                "memory_id names an ongoing memory, which has no title yet; run `earmark end` first",
-            ));
+        let Some(digest) = memory.digest.clone() else {
+            return Err(Error::invalid(message!(
+                "[memory_id] names an ongoing memory, which has no title yet; run `earmark end` first"
+            )));
         };
-        store.set_digest(memory.key, &Digest { title: Caption { text, origin: Origin::User }, ..digest })?;
+        set_digest(store, &memory, &Digest { title: Caption { text, origin: Origin::User }, ..digest })?;
         visible_memory(store, id)
     })
 }
@@ -65,7 +67,9 @@ pub(crate) fn edit(
     library.write(|store| {
         let memory = visible_memory_or_note(store, id)?;
         if memory.is_note() && (summary.is_some() || changes.is_media.is_some()) {
-            return Err(Error::invalid("memory_id names a note, which has no summary and cannot be media"));
+            return Err(Error::invalid(message!(
+                "[memory_id] names a note, which has no summary and cannot be media"
+            )));
         }
         if has_tag_changes {
             edit_tags(store, &memory, changes)?;
@@ -79,20 +83,17 @@ pub(crate) fn edit(
 
 fn set_summary(store: &Writer, memory: &Memory, text: &str) -> Result<()> {
     if text.chars().count() > MAX_SUMMARY_CHARS {
-        return Err(Error::invalid(format!("summary must have at most {MAX_SUMMARY_CHARS} characters")));
+        return Err(Error::invalid(message!("[summary] must have at most {} characters", MAX_SUMMARY_CHARS)));
     }
     let Some(digest) = memory.digest.clone() else {
-        return Err(Error::invalid(
-            "memory_id names an ongoing memory, which has no summary yet; run `earmark end` first",
-        ));
+        return Err(Error::invalid(message!(
+            "[memory_id] names an ongoing memory, which has no summary yet; run `earmark end` first"
+        )));
     };
     let summary =
         if text.is_empty() { None } else { Some(Caption { text: text.to_owned(), origin: Origin::User }) };
     let lines = store.all_lines(memory.key)?;
-    Ok(store.set_digest(
-        memory.key,
-        &Digest::completed(Some(digest.title), summary, &lines, &memory.owner_label()),
-    )?)
+    set_digest(store, memory, &Digest::completed(Some(digest.title), summary, &lines, &memory.owner_label()))
 }
 
 fn edit_tags(store: &Writer, memory: &Memory, changes: &TagChanges) -> Result<()> {
@@ -106,8 +107,9 @@ fn edit_tags(store: &Writer, memory: &Memory, changes: &TagChanges) -> Result<()
     }
     let added = present.iter().filter(|name| !memory.people.contains(name)).count();
     if added > 0 && memory.people.len() + added > MAX_NAMES_IN_MEMORY {
-        return Err(Error::invalid(format!(
-            "add_people would give this memory more than {MAX_NAMES_IN_MEMORY} people, which is the limit"
+        return Err(Error::invalid(message!(
+            "[add_people] would give this memory more than {} people, which is the limit",
+            MAX_NAMES_IN_MEMORY
         )));
     }
     let mut tags = memory.tags.clone();
@@ -123,6 +125,9 @@ fn edit_tags(store: &Writer, memory: &Memory, changes: &TagChanges) -> Result<()
     tags.things = names("things", &[tags.things, names("add_things", &changes.add_things)?].concat())?;
     if let Some(is_media) = changes.is_media {
         store.set_media(memory.key, is_media)?;
+    }
+    if !absent.is_empty() {
+        store.request_scrub()?;
     }
     Ok(store.edit(memory, &tags, &present, &absent)?)
 }

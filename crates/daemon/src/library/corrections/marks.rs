@@ -1,14 +1,17 @@
 //! Corrects who spoke a line.
 
 use earmark_core::argument::choose;
+use earmark_core::message;
 use earmark_core::model::memory::{Line, Mark, MarkOrigin, Memory, Speaker};
 use earmark_core::speech::voice::Enrolment;
 use earmark_core::time::{Millis, SECOND};
-use earmark_store::Writer;
+use earmark_store::Reader;
 
 use crate::library::lookup::{numbered_line, own_memory};
-use crate::library::marking::{self, Remarking};
+use crate::library::marking::Marker;
 use crate::library::profiles::{checked_name, in_known_spelling};
+use crate::library::revise::Change;
+use crate::library::undo::Step;
 use crate::library::voice_sample::NEEDED_SPEECH;
 use crate::runtime::error::{Error, Result};
 
@@ -33,49 +36,50 @@ pub(crate) struct CorrectedLine {
     pub lines_remarked: usize,
 }
 
-pub(crate) fn mark_line(
-    remarking: &Remarking,
-    correction: &LineCorrection,
-    now: Millis,
-) -> Result<CorrectedLine> {
+pub(crate) fn mark_line(marker: &Marker, correction: &LineCorrection, now: Millis) -> Result<CorrectedLine> {
     let speaker = choose("speaker", &correction.speaker, &SPEAKERS)?;
     let person = checked_name(&correction.name)?;
     let teaching_model = match (correction.teach, speaker, &person) {
         (false, _, None) | (false, Some(Speaker::Others), Some(_)) => None,
         (true, Some(Speaker::Me), None) | (true, Some(Speaker::Others), Some(_)) => {
-            Some(remarking.voiceprint.load()?)
+            Some(marker.voiceprint.load()?)
         }
-        (false, _, Some(_)) => return Err(Error::invalid("name goes only with others")),
+        (false, _, Some(_)) => return Err(Error::invalid(message!("[name] goes only with others"))),
         (true, Some(Speaker::Others), None) => {
-            return Err(Error::invalid("teach needs name, to say which other person it is"));
+            return Err(Error::invalid(message!("[teach] needs [name], to say which other person it is")));
         }
         (true, Some(Speaker::Me), Some(_)) => {
-            return Err(Error::invalid("teach takes no name for your own voice; leave name out"));
+            return Err(Error::invalid(message!(
+                "[teach] takes no name for your own voice; leave [name] out"
+            )));
         }
-        (true, None, _) => return Err(Error::invalid("teach goes only with me or others")),
+        (true, None, _) => return Err(Error::invalid(message!("[teach] goes only with me or others"))),
     };
 
-    let (memory, line) = remarking.library.write(|store| -> Result<_> {
+    let in_place = marker.library.keep_lines_in_place();
+    let (memory, line) = marker.library.write(|store| -> Result<_> {
         let memory = own_memory(store, &correction.memory_id)?;
         let mut line = numbered_line(store, &memory, correction.line)?;
         line.mark = Some(Mark { speaker, origin: MarkOrigin::User });
         line.person = in_known_spelling(store, person)?;
+        let step = Step::new(format!("the mark on line {} of {}", line.number, memory.id), now)?;
+        let taught = match &teaching_model {
+            Some(model) => Some((model.id(), enrolment_of(store, &memory, &line, model.id())?)),
+            None => None,
+        };
         // A new correction replaces an earlier one of the same line, including the voice that it taught.
-        store.remove_enrolments_taught_by(memory.key, line.number..=line.number)?;
-        if let Some(model) = &teaching_model {
-            teach(store, &memory, &line, model.id(), now)?;
-        }
-        marking::set_marks(store, memory.key, &[(line.number, line.mark)])?;
-        store.set_persons(memory.key, &[(line.number, line.person.clone())])?;
+        step.teach(store, memory.key, line.number, taught)?;
+        step.revise(store, &memory, &Change::Speakers(vec![line.clone()]))?;
         Ok((own_memory(store, &memory.id)?, line))
     })?;
-    Ok(CorrectedLine { memory, line, lines_remarked: remarking.after_change_of_enrolments()? })
+    drop(in_place);
+    Ok(CorrectedLine { memory, line, lines_remarked: marker.after_change_of_enrolments()? })
 }
 
-/// Enrols the stored voice of `line` as the voice of its person, or of the user if it has none.
-fn teach(store: &Writer, memory: &Memory, line: &Line, model: &str, now: Millis) -> Result<()> {
+/// The stored voice of `line`, as the voice of its person, or of the user if it has none.
+fn enrolment_of(store: &Reader, memory: &Memory, line: &Line, model: &str) -> Result<Enrolment> {
     let refusal = |reason: &str| {
-        Error::invalid(format!("line {} cannot teach: {reason}; leave teach out", line.number))
+        Error::invalid(message!("line {} cannot teach: {}; leave [teach] out", line.number, reason))
     };
     let Some(voice) = store.voice_of(memory.key, line.number, model)? else {
         return Err(refusal("no single voice is stored for it"));
@@ -83,10 +87,5 @@ fn teach(store: &Writer, memory: &Memory, line: &Line, model: &str, now: Millis)
     if voice.duration < NEEDED_SPEECH {
         return Err(refusal(&format!("it has under {} s of speech", NEEDED_SPEECH / SECOND)));
     }
-    Ok(store.add_enrolment(
-        model,
-        &Enrolment { person: line.person.clone(), voice },
-        Some((memory.key, line.number)),
-        now,
-    )?)
+    Ok(Enrolment { person: line.person.clone(), voice })
 }

@@ -2,5 +2,6 @@
 
 pub(crate) mod details;
 pub(crate) mod marks;
+pub(crate) mod spellings;
 pub(crate) mod splitting;
 pub(crate) mod words;

@@ -1,16 +1,23 @@
 //! Corrects what was said: the words of one line, or misheard words wherever they stand.
 
+use std::collections::HashSet;
+
 use earmark_core::argument::{given, label};
-use earmark_core::digest::Digest;
-use earmark_core::limits::{MAX_CORRECTED_LINE_CHARS, MAX_NAME_CHARS, MAX_SPELLINGS};
+use earmark_core::limits::{
+    MAX_CORRECTED_LINE_CHARS, MAX_LINE_CHARS, MAX_NAME_CHARS, MAX_SUMMARY_CHARS, MAX_TITLE_CHARS,
+};
+use earmark_core::message;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{Line, Memory, TextOrigin};
-use earmark_core::text::{Spelling, fold_name, quoted};
-use earmark_store::{Reader, Writer};
+use earmark_core::text::{Spelling, quoted};
+use earmark_core::time::Millis;
+use earmark_store::Reader;
 
+use super::spellings::learn;
 use crate::library::handle::Library;
 use crate::library::lookup::{numbered_line, own_memory};
-use crate::library::scrub::Scrubber;
+use crate::library::revise::Change;
+use crate::library::undo::Step;
 use crate::runtime::error::{Error, Result};
 
 /// The reply lists this many changes. The rest are only counted.
@@ -52,175 +59,139 @@ pub(crate) enum Part {
     Summary,
 }
 
-#[derive(Clone)]
-pub(crate) struct WordCorrections {
-    pub library: Library,
-    /// A user may correct a line to take something out of it, so the old words are erased from the disk too.
-    pub scrubber: Scrubber,
+pub(crate) fn correct_line(
+    library: &Library,
+    id: &str,
+    number: u32,
+    text: &str,
+    now: Millis,
+) -> Result<CorrectedText> {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.is_empty() {
+        return Err(Error::invalid(message!(
+            "[text] is empty; to delete a line, use `earmark forget ID --lines N`"
+        )));
+    }
+    label("text", &text, MAX_CORRECTED_LINE_CHARS)?;
+    let _in_place = library.keep_lines_in_place();
+    library.write(|store| {
+        let memory = own_memory(store, id)?;
+        let previous = numbered_line(store, &memory, number)?;
+        let line = Line { text, text_origin: Some(TextOrigin::User), ..previous.clone() };
+        let step = Step::new(format!("the correction of line {number} of {}", memory.id), now)?;
+        step.revise(store, &memory, &Change::Words(vec![line.clone()]))?;
+        Ok(CorrectedText { memory, line, previous_text: previous.text })
+    })
 }
 
-impl WordCorrections {
-    pub fn correct_line(&self, id: &str, number: u32, text: &str) -> Result<CorrectedText> {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if text.is_empty() {
-            return Err(Error::invalid("text is empty; to delete a line, use `earmark forget ID --lines N`"));
-        }
-        label("text", &text, MAX_CORRECTED_LINE_CHARS)?;
-        let corrected = self.library.write(|store| -> Result<_> {
-            let memory = own_memory(store, id)?;
-            let before = [numbered_line(store, &memory, number)?];
-            let line = Line { text, text_origin: Some(TextOrigin::User), ..before[0].clone() };
-            store.set_texts(memory.key, std::slice::from_ref(&line))?;
-            if let Some(digest) = memory.digest.clone() {
-                let lines = store.all_lines(memory.key)?;
-                store.set_digest(
-                    memory.key,
-                    &digest.after_correcting(&before, &lines, &memory.owner_label()),
-                )?;
-            }
-            store.request_scrub()?;
-            let [Line { text: previous_text, .. }] = before;
-            Ok(CorrectedText { memory, line, previous_text })
-        })?;
-        self.scrubber.finish_deletion()?;
-        Ok(corrected)
-    }
-
-    /// Each memory is one transaction. If that is cut short, the same correction completes the rest.
-    pub fn correct_words(&self, correction: &WordsCorrection) -> Result<CorrectedWords> {
-        let spelling = checked_spelling(correction)?;
-        let _in_place = self.library.keep_lines_in_place();
-        let keys = self.library.read(|store| -> Result<_> {
+/// Each memory is one transaction. If that is cut short, the same correction completes the rest.
+pub(crate) fn correct_words(
+    library: &Library,
+    correction: &WordsCorrection,
+    now: Millis,
+) -> Result<CorrectedWords> {
+    let spelling = checked_spelling(correction)?;
+    let _in_place = library.keep_lines_in_place();
+    let keys = || {
+        library.read(|store| -> Result<_> {
             match given(&correction.memory_id) {
                 Some(id) => Ok(vec![own_memory(store, id)?.key]),
                 None => Ok(store.own_recordings()?),
             }
-        })?;
-        // It is learnt first, so that no line can be recognised wrongly after its memory has been corrected.
-        if correction.learn && !correction.dry_run {
-            self.library.write(|store| learn(store, &spelling))?;
-        }
-        let mut corrected = CorrectedWords::default();
-        for key in keys {
-            let mut respelling = self.library.read(|store| Respelling::of(store, key, &spelling))?;
-            if respelling.is_some() && !correction.dry_run {
-                respelling = self.library.write(|store| -> Result<_> {
-                    // The memory may have changed since it was read.
-                    let current = Respelling::of(store, key, &spelling)?;
-                    current.iter().try_for_each(|current| current.save(store))?;
-                    Ok(current)
-                })?;
-            }
-            if let Some(Respelling { lines, changes, .. }) = respelling {
-                corrected.lines += lines.len() as u32;
-                corrected.memories += 1;
-                corrected.first_changes.extend(changes);
-                corrected.first_changes.truncate(CHANGES_REPORTED);
+        })
+    };
+    // All memories are checked first, so that a correction which is refused changes none.
+    let revision_before = library.read(|store| store.revision())?;
+    let (mut planned, mut to_change, mut first_line) = (CorrectedWords::default(), HashSet::new(), None);
+    for key in keys()? {
+        let changes = library.read(|store| changes_in(store, key, &spelling))?;
+        if let Some(first) = changes.first() {
+            to_change.insert(key);
+            if let Part::Line(number) = first.part {
+                first_line.get_or_insert((key, number));
             }
         }
-        if !correction.dry_run {
-            self.scrubber.finish_deletion()?;
-        }
-        Ok(corrected)
+        planned.add(changes);
+    }
+    if correction.dry_run {
+        return Ok(planned);
     }
 
-    /// Removes the learnt spellings that have `words` on either side, and returns them.
-    pub fn remove_spellings(&self, words: &str) -> Result<Vec<Spelling>> {
-        let has_words = |spelling: &Spelling| {
-            [&spelling.misheard, &spelling.right].iter().any(|side| fold_name(side) == fold_name(words))
-        };
-        let removed = self.library.write(|store| {
-            let (removed, kept): (Vec<_>, Vec<_>) = store.spellings()?.into_iter().partition(has_words);
-            if removed.is_empty() {
-                return Err(Error::NotFound(format!(
-                    "no learnt spelling has {}; `earmark spellings` lists them",
-                    quoted(words)
-                )));
+    let description =
+        format!("the correction of {} to {}", quoted(&spelling.misheard), quoted(&spelling.right));
+    let step = Step::new(description, now)?;
+    // It is learnt first, so that no line can be recognised wrongly after its memory has been corrected.
+    if correction.learn {
+        library.write(|store| learn(store, &step, &spelling, first_line))?;
+    }
+    let (change, mut corrected) = (Change::Spelling(spelling.clone()), CorrectedWords::default());
+    for key in keys()? {
+        let is_newer =
+            library.read(|store| store.memory(key))?.is_some_and(|memory| memory.revision > revision_before);
+        if !is_newer && !to_change.contains(&key) {
+            continue;
+        }
+        corrected.add(library.write(|store| -> Result<_> {
+            let changes = changes_in(store, key, &spelling)?;
+            if let Some(memory) = store.memory(key)?.filter(|_| !changes.is_empty()) {
+                step.revise(store, &memory, &change)?;
             }
-            store.set_spellings(&kept)?;
-            store.request_scrub()?;
-            Ok(removed)
-        })?;
-        self.scrubber.finish_deletion()?;
-        Ok(removed)
+            Ok(changes)
+        })?);
+    }
+    Ok(corrected)
+}
+
+impl CorrectedWords {
+    /// Adds the changes in one memory.
+    fn add(&mut self, changes: Vec<TextChange>) {
+        self.memories += u32::from(!changes.is_empty());
+        self.lines += changes.iter().filter(|change| matches!(change.part, Part::Line(_))).count() as u32;
+        self.first_changes.extend(changes);
+        self.first_changes.truncate(CHANGES_REPORTED);
     }
 }
 
 fn checked_spelling(correction: &WordsCorrection) -> Result<Spelling> {
     let checked = |argument: &str, words: &str| match label(argument, words, MAX_NAME_CHARS)? {
         Some(words) if words.contains(char::is_alphanumeric) => Ok(words),
-        _ => Err(Error::invalid(format!("{argument} has no word in it"))),
+        _ => Err(Error::invalid(message!("[{}] has no word in it", argument))),
     };
     let spelling = Spelling {
         misheard: checked("misheard", &correction.misheard)?,
         right: checked("right", &correction.right)?,
     };
     if spelling.misheard == spelling.right {
-        return Err(Error::invalid("misheard and right are the same"));
+        return Err(Error::invalid(message!("[misheard] and [right] are the same")));
     }
     Ok(spelling)
 }
 
-fn learn(store: &Writer, new: &Spelling) -> Result<()> {
-    let mut spellings = store.spellings()?;
-    // What the user has just called right must no longer be replaced, and one mishearing has only one spelling.
-    let is_outdated = |old: &Spelling| {
-        [&new.misheard, &new.right].iter().any(|words| fold_name(words) == fold_name(&old.misheard))
-    };
-    spellings.retain(|old| !is_outdated(old));
-    for old in &mut spellings {
-        if let Some(right) = new.apply(&old.right) {
-            old.right = right;
-        }
+/// What a spelling changes in one memory. It fails if a text would grow so long that its export could not be imported.
+fn changes_in(store: &Reader, key: MemoryKey, spelling: &Spelling) -> Result<Vec<TextChange>> {
+    let Some(memory) = store.memory(key)? else { return Ok(Vec::new()) };
+    let mut texts: Vec<_> =
+        store.all_lines(key)?.into_iter().map(|line| (Part::Line(line.number), line.text)).collect();
+    if let Some(digest) = memory.digest {
+        texts.extend([(Part::Title, digest.title.text), (Part::Summary, digest.summary.text)]);
     }
-    if spellings.len() >= MAX_SPELLINGS {
-        return Err(Error::Exhausted(format!(
-            "{MAX_SPELLINGS} spellings are learnt, which is the limit; remove some with `earmark spellings remove`"
-        )));
-    }
-    spellings.push(new.clone());
-    Ok(store.set_spellings(&spellings)?)
-}
-
-/// What one spelling changes in one memory.
-struct Respelling {
-    key: MemoryKey,
-    /// Only the lines that change, with their new words.
-    lines: Vec<Line>,
-    digest: Option<Digest>,
-    changes: Vec<TextChange>,
-}
-
-impl Respelling {
-    /// Returns `None` if nothing changes.
-    fn of(store: &Reader, key: MemoryKey, spelling: &Spelling) -> Result<Option<Self>> {
-        let Some(memory) = store.memory(key)? else { return Ok(None) };
-        let mut changes = Vec::new();
-        let mut respell = |part: Part, text: &mut String| {
-            let Some(after) = spelling.apply(text) else { return false };
-            let before = std::mem::replace(text, after.clone());
-            changes.push(TextChange { memory_id: memory.id.clone(), part, before, after });
-            true
+    let mut changes = Vec::new();
+    for (part, before) in texts {
+        let Some(after) = spelling.apply(&before) else { continue };
+        let (name, limit) = match part {
+            Part::Line(number) => (format!("line {number}"), MAX_LINE_CHARS),
+            Part::Title => ("the title".to_owned(), MAX_TITLE_CHARS),
+            Part::Summary => ("the summary".to_owned(), MAX_SUMMARY_CHARS),
         };
-        let mut lines = Vec::new();
-        for mut line in store.all_lines(key)? {
-            if respell(Part::Line(line.number), &mut line.text) {
-                lines.push(Line { text_origin: Some(TextOrigin::User), ..line });
-            }
+        if after.chars().count() > limit.max(before.chars().count()) {
+            return Err(Error::invalid(message!(
+                "[right] would make {} of {} longer than the limit of {} characters; give shorter words",
+                name,
+                memory.id,
+                limit
+            )));
         }
-        let mut digest = memory.digest.clone();
-        if let Some(Digest { title, summary }) = &mut digest {
-            respell(Part::Title, &mut title.text);
-            respell(Part::Summary, &mut summary.text);
-        }
-        Ok(if changes.is_empty() { None } else { Some(Self { key, lines, digest, changes }) })
+        changes.push(TextChange { memory_id: memory.id.clone(), part, before, after });
     }
-
-    fn save(&self, store: &Writer) -> Result<()> {
-        store.set_texts(self.key, &self.lines)?;
-        if let Some(digest) = &self.digest {
-            store.set_digest(self.key, digest)?;
-        }
-        Ok(store.request_scrub()?)
-    }
+    Ok(changes)
 }

@@ -75,6 +75,8 @@ impl VoiceWait {
             self.state = WaitState::GaveUp;
             return Ok(None);
         }
-        Ok(Some(format!("it waits up to {in_words} for the voiceprint model, so that lines get marks. {fault}")))
+        Ok(Some(format!(
+            "it waits up to {in_words} for the voiceprint model, so that lines get marks. {fault}"
+        )))
     }
 }

@@ -120,7 +120,7 @@ impl SecondPass {
             return Err(Error::invalid("memory_id names an ongoing memory; run `earmark end` first"));
         }
         if store.kept_audio_of(memory.key)?.is_empty() {
-            return Err(Error::NotFound(format!(
+            return Err(Error::not_found(format!(
                 "that memory has no audio: {}",
                 why_no_audio(&memory, self.keep_audio)
             )));

@@ -1,6 +1,5 @@
 //! Finds what the second pass has yet to hear of a memory, and stores what it has heard.
 
-use earmark_core::digest::Origin;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{Line, MAX_LINE_NUMBER, TextOrigin};
 use earmark_core::speech::second_pass::is_trusted;
@@ -9,16 +8,20 @@ use earmark_store::{AudioOwner, KeptAudio, Reader, Writer};
 
 use super::handle::Progress;
 use super::hearing::Heard;
+use crate::library::revise::{Change, revise};
 use crate::runtime::error::Result;
 
 /// The audio of a memory that `model` has yet to hear, in order.
 ///
 /// Unclear speech is left out unless it comes after the last line. Anywhere else, a line for it would have no number.
+/// So is audio that was partly muted, because it lacks words of its own, and may still hold a forgotten one.
 pub(super) fn unheard(store: &Reader, key: MemoryKey, model: &str) -> Result<Vec<KeptAudio>> {
     let next_number = free_number(store, key)?;
     let mut pieces = store.kept_audio_of(key)?;
     pieces.retain(|piece| {
-        piece.refined_by != model && (piece.unclear.is_none() || Some(piece.line + 1) == next_number)
+        piece.refined_by != model
+            && !piece.is_muted
+            && (piece.unclear.is_none() || Some(piece.line + 1) == next_number)
     });
     Ok(pieces)
 }
@@ -79,36 +82,18 @@ pub(super) fn store_heard(
         }
     }
     progress.lines_changed += changed_lines.len() as u32;
-    if !changed_lines.is_empty() {
-        store.set_texts(key, &changed_lines)?;
+    let is_complete = unheard(store, key, model)?.is_empty();
+    let mut has_new_words = has_new_line || !changed_lines.is_empty();
+    if is_complete {
+        for piece in store.kept_audio_of(key)?.iter().filter(|piece| piece.refined_by != model) {
+            store.set_refined(piece.id, model)?;
+        }
+        // An earlier window may have changed words, and what is slow to make again has waited for this one.
+        let is_refined = |line: &Line| line.text_origin == Some(TextOrigin::Refined);
+        has_new_words |= !heard.is_empty() && store.all_lines(key)?.iter().any(is_refined);
     }
-    if has_new_line || !changed_lines.is_empty() {
-        renew_digest(store, key, |origin| origin == Origin::Lines)?;
-    }
-    if unheard(store, key, model)?.is_empty() {
-        complete(store, key, model, !heard.is_empty())?;
-    }
-    Ok(())
-}
-
-/// Ends the second pass on a memory. A language model's summary is asked for again only now, since that is slow.
-fn complete(store: &Writer, key: MemoryKey, model: &str, has_heard_any: bool) -> Result<()> {
-    for piece in store.kept_audio_of(key)?.iter().filter(|piece| piece.refined_by != model) {
-        store.set_refined(piece.id, model)?;
-    }
-    if has_heard_any && store.all_lines(key)?.iter().any(|line| line.text_origin == Some(TextOrigin::Refined))
-    {
-        renew_digest(store, key, Origin::is_derived)?;
-    }
-    Ok(())
-}
-
-fn renew_digest(store: &Writer, key: MemoryKey, is_stale: impl Fn(Origin) -> bool) -> Result<()> {
-    let Some(memory) = store.memory(key)? else { return Ok(()) };
-    let Some(digest) = memory.digest.clone() else { return Ok(()) };
-    let renewed = digest.clone().renewed(is_stale, &store.all_lines(key)?, &memory.owner_label());
-    if renewed != digest {
-        store.set_digest(key, &renewed)?;
+    if has_new_words && let Some(memory) = store.memory(key)? {
+        revise(store, &memory, &Change::HeardAgain { lines: changed_lines, is_complete })?;
     }
     Ok(())
 }

@@ -1,18 +1,23 @@
 //! Deletes a target's lines and queued audio, and keeps that audio from coming back.
 
-use std::ops::{Range, RangeInclusive};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::Line;
+use earmark_core::model::line_set::LineSet;
+use earmark_core::model::memory::{Line, MAX_LINE_NUMBER};
 use earmark_core::ports::Clock;
-use earmark_core::time::Millis;
-use earmark_store::{PeriodKind, Writer};
+use earmark_core::text::quoted;
+use earmark_store::{PeriodKind, Reader};
 
-use super::report::Forgotten;
-use super::target::{AudioSpan, Deletion, ForgetOptions, Target, recent_period};
+use super::moment::Moment;
+use super::report::{Forgotten, MAX_LISTED};
+use super::target::{AudioSpan, Deletion, ForgetOptions, Target};
 use crate::ingest::sources::Sources;
 use crate::library::Library;
+use crate::library::lookup::moved_lines;
+use crate::library::quoting_notes::{quoting_notes, text_of_note};
+use crate::library::revise::{self, Cause, Change, revise};
 use crate::library::scrub::Scrubber;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::expected_streams::ExpectedStreams;
@@ -37,16 +42,19 @@ impl Forgetting {
     /// Says what [`Self::forget`] would forget, and changes nothing.
     pub fn preview(&self, options: &ForgetOptions) -> Result<Forgotten> {
         self.library.read(|store| {
-            let target = Target::of(store, options, self.clock.now())?;
-            let mut forgotten = Forgotten::default();
-            for AudioSpan { device, period, .. } in target.audio_spans(store)? {
-                let clips = self.queue.spool().overlapping(device.as_deref(), &period)?;
-                forgotten.queued_speech += clips.iter().map(|clip| clip.end() - clip.start()).sum::<Millis>();
-            }
-            for key in target.memories(store)? {
-                if let Some(deletion) = target.deletion_in(store, key)? {
-                    forgotten.add(deletion);
+            let target = Target::of(store, options, self.now(store)?)?;
+            let (mut forgotten, deletions, notes) = survey(store, &target)?;
+            for span in target.audio_spans(store)? {
+                for AudioSpan { device, period, .. } in queued_parts(&target, span) {
+                    for clip in self.queue.spool().overlapping(device.as_deref(), &period)? {
+                        forgotten.queued_speech += clip.end() - clip.start();
+                    }
                 }
+            }
+            let notes = if options.with_notes { notes } else { Vec::new() };
+            for deletion in deletions.into_iter().chain(notes) {
+                let warnings = revise::preview(store, &deletion.memory, &change_for(&deletion))?;
+                forgotten.add(deletion, warnings);
             }
             Ok(forgotten)
         })
@@ -54,96 +62,130 @@ impl Forgetting {
 
     /// When this returns, no file of the home has any byte of what was forgotten.
     pub fn forget(&self, options: &ForgetOptions) -> Result<Forgotten> {
-        let now = self.clock.now();
-        let _in_place = self.library.keep_lines_in_place();
-        let target = self.library.read(|store| Target::of(store, options, now))?;
+        let in_place = self.library.keep_lines_in_place();
+        let target = self.library.read(|store| Target::of(store, options, self.now(store)?))?;
         let _free_space = self.library.store().use_reserve();
-        let mut forgotten = Forgotten::default();
+        let mut queued_speech = 0;
         for span in self.library.read(|store| target.audio_spans(store))? {
-            self.refuse_from_bridges(&span, now)?;
-            self.sources.flush(span.device.as_deref(), &span.period)?;
-            forgotten.queued_speech += self.queue.spool().discard(span.device.as_deref(), &span.period)?;
+            // Without this record, a bridge that sends the audio later would bring it back.
+            for AudioSpan { device, period, .. } in target.until_moment(&span) {
+                self.library
+                    .write(|store| store.add_period(PeriodKind::Forgotten, device.as_deref(), &period))?;
+            }
+            for AudioSpan { device, period, .. } in queued_parts(&target, span) {
+                self.sources.flush(device.as_deref(), &period)?;
+                queued_speech += self.queue.spool().discard(device.as_deref(), &period)?;
+            }
             self.drafts.clear();
             self.queue.changed.notify();
         }
         // Recognition stores lines only for clips that it finds in the spool during its transaction. Any such
         // transaction ends before this one begins, so no more lines of the discarded audio can appear.
-        let memories = self.library.write(|store| -> Result<_> {
-            store.request_scrub()?;
-            if let Target::Recent { since, now } = target {
-                store.forget_unclear_speech(&recent_period(since, now))?;
-            }
-            target.memories(store)
-        })?;
-        for key in memories {
-            if let Some(deletion) = self.delete_from_memory(&target, key)? {
-                forgotten.add(deletion);
-            }
+        self.library.write(|store| store.request_scrub())?;
+        let (mut forgotten, deletions, notes) = self.library.read(|store| survey(store, &target))?;
+        forgotten.queued_speech = queued_speech;
+        if let Some(period) = target.recent_period() {
+            self.library
+                .write(|store| store.forget_unclear_speech(&period).and(store.forget_places(&period)))?;
         }
+        // The notes go first. If this is cut short, the same request can then still find those that are left.
+        for note in notes.into_iter().filter(|_| options.with_notes) {
+            let warnings =
+                self.library.write(|store| revise(store, &note.memory, &change_for(&note)))?.warnings;
+            forgotten.add(note, warnings);
+        }
+        for planned in deletions {
+            self.delete_from_memory(&target, planned, &mut forgotten)?;
+        }
+        drop(in_place);
         self.scrubber.finish_deletion()?;
         Ok(forgotten)
     }
 
-    /// Deletes what the target covers of one memory, and returns that.
-    fn delete_from_memory(&self, target: &Target, key: MemoryKey) -> Result<Option<Deletion>> {
-        let Some(planned) = self.library.read(|store| target.deletion_in(store, key))? else {
-            return Ok(None);
-        };
+    fn delete_from_memory(
+        &self,
+        target: &Target,
+        planned: Deletion,
+        forgotten: &mut Forgotten,
+    ) -> Result<()> {
+        let key = planned.memory.key;
         let mut deleted_early: &[Line] = &[];
-        if planned.kept.is_empty() {
-            deleted_early = planned.deleted.get(LINES_PER_TRANSACTION..).unwrap_or_default();
-            for lines in deleted_early.rchunks(LINES_PER_TRANSACTION) {
-                self.library.write(|store| store.forget_lines(key, numbers_of(lines)))?;
-            }
+        if planned.is_whole {
+            deleted_early = planned.lines.get(LINES_PER_TRANSACTION..).unwrap_or_default();
+        }
+        for lines in deleted_early.rchunks(LINES_PER_TRANSACTION) {
+            self.library.write(|store| -> Result<()> {
+                if let Some(memory) = store.memory(key)? {
+                    forgotten
+                        .warn(revise(store, &memory, &Change::DeleteFirstPart(LineSet::of(lines)))?.warnings);
+                }
+                Ok(())
+            })?;
         }
         self.library.write(|store| {
             // The memory may have changed since it was read.
-            let Some(mut deletion) = target.deletion_in(store, key)? else { return Ok(None) };
-            deletion.deleted.extend_from_slice(deleted_early);
-            deletion.audio = deletion.audio.max(planned.audio);
-            delete(store, &deletion)?;
-            Ok(Some(deletion))
+            let Some(mut deletion) = target.deletion_in(store, key)? else { return Ok(()) };
+            let warnings = revise(store, &deletion.memory, &change_for(&deletion))?.warnings;
+            deletion.lines.extend_from_slice(deleted_early);
+            forgotten.add(Deletion { memory: planned.memory, audio: planned.audio, ..deletion }, warnings);
+            Ok(())
         })
     }
 
-    /// Stores the span as forgotten, so that a bridge that sends it later cannot bring it back.
-    fn refuse_from_bridges(&self, span: &AudioSpan, now: Millis) -> Result<()> {
-        let AudioSpan { device, period, is_open_ended } = span;
-        let store_period = |device: Option<&str>, period: Range<Millis>| {
-            self.library.write(|store| store.add_period(PeriodKind::Forgotten, device, &period))
-        };
-        if !is_open_ended {
-            return Ok(store_period(device.as_deref(), period.clone())?);
-        }
-        store_period(device.as_deref(), period.start..now)?;
-        // The newest audio of a bridge whose clock is ahead is dated after `now`.
-        for progress in self.expected_streams.at(now, self.queue.spool())? {
-            let bridge = &progress.stream.device;
-            if progress.heard_until() > now && device.as_ref().is_none_or(|device| device == bridge) {
-                store_period(Some(bridge), now.max(period.start)..progress.heard_until())?;
+    fn now(&self, store: &Reader) -> Result<Moment> {
+        let (time, mut bridges_ahead) = (self.clock.now(), BTreeMap::new());
+        for progress in self.expected_streams.at(time, self.queue.spool())? {
+            let heard_until = progress.heard_until();
+            if heard_until > bridges_ahead.get(&progress.stream.device).copied().unwrap_or(time) {
+                bridges_ahead.insert(progress.stream.device, heard_until);
             }
         }
-        Ok(())
+        Ok(Moment { time, revision: store.revision()?, bridges_ahead })
     }
 }
 
-fn delete(store: &Writer, deletion: &Deletion) -> Result<()> {
-    let Deletion { memory, deleted, kept, .. } = deletion;
-    if kept.is_empty() {
-        return Ok(store.forget_memory(memory.key)?);
+/// Returns the start of a report, what each memory loses, and the notes that quote those lines.
+fn survey(store: &Reader, target: &Target) -> Result<(Forgotten, Vec<Deletion>, Vec<Deletion>)> {
+    let mut report = Forgotten { preview: target.moment.to_text(), ..Forgotten::default() };
+    let mut deletions = Vec::new();
+    for key in target.memories(store)? {
+        deletions.extend(target.deletion_in(store, key)?);
     }
-    // A participant who was known only by the deleted lines goes with them.
-    store.updating_people(memory.key, || {
-        let mut runs = deleted.chunk_by(|line, next| line.number + 1 == next.number);
-        runs.try_for_each(|run| store.forget_lines(memory.key, numbers_of(run)))
-    })?;
-    if let Some(digest) = deletion.new_digest() {
-        store.set_digest(memory.key, &digest)?;
+    if let Some(memory) = target.whole_memory() {
+        let moved = moved_lines(store, memory, 1..=MAX_LINE_NUMBER)?;
+        report.warn(moved.iter().map(|lines| format!("{}, and that memory stays", lines.describe())));
     }
-    Ok(())
+    if let Some(period) = target.recent_period() {
+        let places = store.places_reported(&period)?;
+        report.warn(
+            places
+                .iter()
+                .map(|place| format!("the place {}, which was set in that time, goes too", quoted(place))),
+        );
+    }
+
+    let deleted: HashSet<MemoryKey> = deletions.iter().map(|deletion| deletion.memory.key).collect();
+    let recordings = deletions.iter().filter(|deletion| !deletion.memory.is_note());
+    let lines: Vec<_> =
+        recordings.flat_map(|each| each.lines.iter().map(|line| (each.memory.key, line))).collect();
+    let mut notes = Vec::new();
+    for key in quoting_notes(store, &lines)? {
+        if !deleted.contains(&key) && target.last_line_shown(store, key)? > 0 {
+            notes.extend(store.memory(key)?.map(Deletion::of_note));
+        }
+    }
+    report.quoting_notes = notes.len() as u32;
+    for Deletion { memory: note, .. } in notes.iter().take(MAX_LISTED) {
+        report.first_quoting_notes.push((note.id.clone(), text_of_note(store, note.key)?));
+    }
+    Ok((report, deletions, notes))
 }
 
-/// Returns the range of numbers from the first of `lines` to the last. There must be at least one line.
-fn numbers_of(lines: &[Line]) -> RangeInclusive<u32> {
-    lines[0].number..=lines[lines.len() - 1].number
+/// The parts of `span` in which the spool's audio goes.
+fn queued_parts(target: &Target, span: AudioSpan) -> Vec<AudioSpan> {
+    if target.ends_at_moment { target.until_moment(&span) } else { vec![span] }
+}
+
+fn change_for(deletion: &Deletion) -> Change {
+    Change::Delete { lines: deletion.numbers(), cause: Cause::Forgotten }
 }

@@ -1,13 +1,12 @@
 //! Tells the user what forgetting has deleted, or would delete.
 
 use earmark_core::model::memory::Memory;
-use earmark_core::text::quoted;
 use earmark_core::time::Millis;
 
 use super::target::Deletion;
 
-/// The reply lists this many of the memories that lose something. The rest are only counted.
-const MEMORIES_REPORTED: usize = 20;
+/// The reply lists this many of the memories that lose something, of the notes that quote them, and of warnings.
+pub(super) const MAX_LISTED: usize = 20;
 
 /// What was forgotten, or what would be.
 #[derive(Default)]
@@ -19,46 +18,39 @@ pub(crate) struct Forgotten {
     /// The length of the speech that was still waiting for recognition.
     pub queued_speech: Millis,
     pub kept_audio: Millis,
+    /// How many other notes quote the lines.
+    pub quoting_notes: u32,
+    /// The id and the text of the first of those.
+    pub first_quoting_notes: Vec<(String, String)>,
     pub warnings: Vec<String>,
+    /// Passed back, it limits a request to what is reported here.
+    pub preview: String,
 }
 
 impl Forgotten {
-    pub(super) fn add(&mut self, deletion: Deletion) {
-        if self.warnings.len() < MEMORIES_REPORTED {
-            self.warnings.extend(warnings_on(&deletion));
-        }
-        let Deletion { memory, deleted, kept, audio } = deletion;
+    pub(super) fn add(
+        &mut self,
+        Deletion { memory, lines, is_whole, audio }: Deletion,
+        warnings: Vec<String>,
+    ) {
         self.kept_audio += audio;
         if memory.is_note() {
             self.notes += 1;
         } else {
-            self.lines += deleted.len() as u32;
-            self.whole_memories += u32::from(kept.is_empty());
+            self.lines += lines.len() as u32;
+            self.whole_memories += u32::from(is_whole);
         }
-        if self.first_memories.len() < MEMORIES_REPORTED {
+        if self.first_memories.len() < MAX_LISTED {
             self.first_memories.push(memory);
         }
+        self.warn(warnings);
     }
-}
 
-/// What the user should know about the title and the summary of a memory that loses some of its lines.
-fn warnings_on(deletion: &Deletion) -> Vec<String> {
-    let (Some(old), Some(new)) = (&deletion.memory.digest, deletion.new_digest()) else { return Vec::new() };
-    let id = &deletion.memory.id;
-    let mut warnings = Vec::new();
-    if new.title.text != old.title.text {
-        warnings.push(format!(
-            "the title of {id} rests on those lines, so it is replaced by {}",
-            quoted(&new.title.text)
-        ));
+    pub(super) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        for warning in warnings {
+            if self.warnings.len() < MAX_LISTED && !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
     }
-    if new.summary.text != old.summary.text {
-        warnings.push(format!("the summary of {id} rests on those lines, so it is replaced"));
-    }
-    if new.has_word_of(&deletion.deleted, &deletion.kept) {
-        warnings.push(format!(
-            "what you wrote as the title or summary of {id} stays, although it has a word that only those lines had"
-        ));
-    }
-    warnings
 }

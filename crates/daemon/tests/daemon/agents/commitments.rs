@@ -141,6 +141,7 @@ fn a_language_models_promise_is_kept_only_while_its_line_bears_it_out() {
     assert_eq!(earmark.commitments(), [format!("{second}#2 others - -")]);
     earmark.correct(&second, 2, "Nothing is ready.").unwrap();
     assert_eq!(earmark.commitments(), [""; 0]);
+    earmark.advance_clock(earmark_core::time::HOUR);
     wait_until(|| !contains_bytes(&earmark.home_bytes(), b"figures by noon"));
 }
 

@@ -162,4 +162,32 @@ impl Earmark {
         };
         self.call(async |client| client.mark_line(request).await).unwrap();
     }
+
+    /// Marks a line, and learns its voice. An empty name means the user.
+    pub fn teach(&self, id: &str, line: u32, name: &str) {
+        let speaker = if name.is_empty() { "me" } else { "others" };
+        let [memory_id, speaker, name] = [id, speaker, name].map(str::to_owned);
+        let request = MarkLineRequest { memory_id, line, speaker, name, teach: true };
+        self.call(async |client| client.mark_line(request).await).unwrap();
+    }
+
+    /// Corrects the words in all memories, and in new lines.
+    pub fn profile_count(&self) -> usize {
+        self.call(async |client| client.list_profiles(ListProfilesRequest {}).await).unwrap().profiles.len()
+    }
+
+    pub fn learn_spelling(&self, misheard: &str, right: &str) {
+        let [misheard, right] = [misheard, right].map(str::to_owned);
+        let request = CorrectWordsRequest { misheard, right, learn: true, ..Default::default() };
+        self.call(async |client| client.correct_words(request).await).unwrap();
+    }
+
+    pub fn undo(&self) -> Result<UndoResponse, Status> {
+        self.call(async |client| client.undo(UndoRequest {}).await)
+    }
+
+    pub fn backup(&self) -> Vec<u8> {
+        let replies = self.replies(async |client| client.backup(BackupRequest {}).await).unwrap();
+        replies.into_iter().flat_map(|reply| reply.data).collect()
+    }
 }

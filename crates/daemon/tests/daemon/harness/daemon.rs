@@ -105,7 +105,11 @@ impl Earmark {
         };
 
         let (microphone_sender, audio) = sync_channel(0);
-        let microphone = TestMicrophone { audio: Arc::new(audio.into()), clock: Arc::clone(&clock) };
+        let microphone = TestMicrophone {
+            audio: Arc::new(audio.into()),
+            buffered: Arc::default(),
+            clock: Arc::clone(&clock),
+        };
         let source = microphone.clone();
         let open_microphone: OpenSource = Box::new(move || Ok(Box::new(source.clone())));
         let notifier = Arc::new(TestNotifier::default());
@@ -174,6 +178,12 @@ impl Earmark {
     pub fn overrun(&self, kept: Vec<f32>, lost: Millis) {
         self.clock.advance(lost);
         self.deliver(Delivery { samples: kept, gap_follows: true });
+        self.deliver(Delivery::default());
+    }
+
+    /// The microphone delivers `audio` that it had captured before it was opened.
+    pub fn hear_from_before_opening(&self, audio: Vec<f32>) {
+        *self.microphone.buffered.lock() = audio;
         self.deliver(Delivery::default());
     }
 

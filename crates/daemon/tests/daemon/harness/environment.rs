@@ -86,6 +86,8 @@ impl Notifier for TestNotifier {
 #[derive(Clone)]
 pub struct TestMicrophone {
     pub audio: Arc<Mutex<Receiver<Delivery>>>,
+    /// It comes first in the next delivery, and its time has already passed.
+    pub buffered: Arc<Mutex<Vec<f32>>>,
     pub clock: Arc<TestClock>,
 }
 
@@ -95,8 +97,9 @@ impl AudioSource for TestMicrophone {
     }
 
     fn read(&mut self) -> Result<Delivery, Fault> {
-        let delivery = self.audio.lock().recv().map_err(|_| Fault("it was unplugged".to_owned()))?;
+        let mut delivery = self.audio.lock().recv().map_err(|_| Fault("it was unplugged".to_owned()))?;
         self.clock.advance(duration_of(delivery.samples.len() as u64));
+        delivery.samples.splice(..0, self.buffered.lock().drain(..));
         Ok(delivery)
     }
 }

@@ -1,6 +1,6 @@
 //! Short ways to write records, requests and generated cases.
 
-use earmark_api::{FetchTranscriptRequest, LineRange, Memory, SearchMemoryRequest};
+use earmark_api::{FetchTranscriptRequest, ForgetRequest, LineRange, Memory, SearchMemoryRequest};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
@@ -21,6 +21,11 @@ pub fn page_of(id: &str) -> FetchTranscriptRequest {
 
 pub fn line_ranges(ranges: &[(u32, u32)]) -> Vec<LineRange> {
     ranges.iter().map(|&(first, last)| LineRange { first: Some(first), last: Some(last) }).collect()
+}
+
+/// The request to forget these ranges of lines, or with none the whole memory.
+pub fn lines_of(id: &str, ranges: &[(u32, u32)]) -> ForgetRequest {
+    ForgetRequest { memory_id: id.to_owned(), line_ranges: line_ranges(ranges), ..Default::default() }
 }
 
 pub fn query(text: &str) -> SearchMemoryRequest {

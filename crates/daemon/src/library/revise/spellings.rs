@@ -1,0 +1,32 @@
+//! Learnt spellings. One goes with the last line that got its words from it.
+
+use earmark_core::model::ids::MemoryKey;
+use earmark_core::text::quoted;
+use earmark_store::Reader;
+
+use super::plan::{Plan, Update};
+use crate::runtime::error::Result;
+
+pub(super) fn plan(store: &Reader, plan: &Plan) -> Result<Vec<Update>> {
+    if plan.deleted.ranges().is_empty() {
+        return Ok(Vec::new());
+    }
+    let is_deleted =
+        |&(key, number): &(MemoryKey, u32)| key == plan.memory.key && plan.deleted.contains(number);
+    let (mut staying, mut warnings) = (Vec::new(), Vec::new());
+    let before = store.learnt_spellings()?;
+    for mut learnt in before.clone() {
+        if learnt.line.as_ref().is_some_and(is_deleted) {
+            learnt.line = store.lines_spelled_by(&learnt)?.into_iter().find(|line| !is_deleted(line));
+            if learnt.line.is_none() {
+                warnings.push(format!("the learnt spelling {} goes too", quoted(&learnt.spelling.right)));
+                continue;
+            }
+        }
+        staying.push(learnt);
+    }
+    if staying == before {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Update { warnings, ..Update::new(move |store| store.set_spellings(&staying)) }])
+}
