@@ -33,7 +33,10 @@ pub struct Line {
     pub start: Millis,
     pub end: Millis,
     pub word: Word,
+    pub text: String,
     pub is_corrected: bool,
+    /// `me` or a name, if its voice was recognised.
+    pub recognised_as: Option<String>,
 }
 
 pub fn export(daemon: &DaemonProcess) -> Result<Vec<Record>, Status> {
@@ -50,7 +53,15 @@ fn read_record(record: &Value) -> Record {
         |field: &str| record[field].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond();
     if record["type"] == "note" {
         let (start, word) = (time("happened_at"), word_of(record));
-        let lines = vec![Line { number: 1, start, end: start + SPEECH_MS, word, is_corrected: false }];
+        let lines = vec![Line {
+            number: 1,
+            start,
+            end: start + SPEECH_MS,
+            word,
+            text: word.to_string(),
+            is_corrected: false,
+            recognised_as: None,
+        }];
         return Record {
             id,
             source: Source::Item(word.to_string()),
@@ -72,12 +83,15 @@ fn read_record(record: &Value) -> Record {
         let time_of =
             |field: &str| time("started_at") + (line[field].as_f64().unwrap() * 1000.0).round() as Millis;
         let number = line["n"].as_u64().unwrap() as u32;
+        let recognised = if line["speaker"] == "me" { Some("me") } else { line["person"].as_str() };
         Line {
             number,
             start: time_of("start"),
             end: time_of("end"),
             word: word_of(line),
+            text: line["text"].as_str().unwrap().to_owned(),
             is_corrected: line["text_origin"] == "user",
+            recognised_as: recognised.filter(|_| line["mark_origin"] == "voice").map(str::to_owned),
         }
     };
     let lines = record["lines"].as_array().unwrap().iter().map(read_line).collect();
@@ -135,6 +149,15 @@ pub fn assert_nothing_extra(records: &[Record], model: &Model, expect: impl Fn(W
         assert!(!amount.is_doubled(), "{word} is doubled: {amount:?}, {said:?}");
         let is_allowed = matches!(expectation, Expectation::Kept | Expectation::Unknown);
         assert!(is_allowed, "{word} is in an answer, but it is {expectation:?}: {said:?}");
+    }
+}
+
+/// Asserts that each line whose voice was recognised still says so, whatever has been forgotten or has expired.
+pub fn assert_marks_stay(records: &[Record], model: &Model) {
+    for line in records.iter().flat_map(|record| &record.lines) {
+        if let Some(speaker) = model.recognised.get(&line.word) {
+            assert_eq!(line.recognised_as.as_ref(), Some(speaker), "{} has lost its mark", line.word);
+        }
     }
 }
 

@@ -94,8 +94,12 @@ pub fn serve_if_asked() {
 fn start_daemon(launch: &Launch, clock: &Arc<TestClock>, room: &Arc<Room>) -> (Daemon, UnixListener) {
     let home = Home::new(launch.home.clone());
     if let Some(backup) = &launch.backup {
-        earmark_daemon::restore(&home.try_lock(HomeHolder::Command).unwrap().unwrap(), backup, false)
-            .unwrap();
+        earmark_daemon::restore(
+            &home.try_lock(HomeHolder::Command).unwrap().unwrap(),
+            backup,
+            Default::default(),
+        )
+        .unwrap();
     }
     let lock = home.try_lock(HomeHolder::Daemon).unwrap().unwrap();
     let (listener, _) = lock.listen().unwrap();

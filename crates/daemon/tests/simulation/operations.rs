@@ -37,11 +37,12 @@ pub enum Operation {
     },
     ForgetLast {
         seconds: u32,
+        is_previewed: bool,
     },
     /// `choice` picks among the spoken lines that exist by then.
-    Mend {
+    Correct {
         choice: usize,
-        mending: Mending,
+        correction: Correction,
     },
     /// The backup is also restored into another home, and checked there.
     Backup,
@@ -90,7 +91,7 @@ pub enum Link {
 
 /// What is done with one line, or with its memory.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Mending {
+pub enum Correction {
     Play,
     Refine,
     CorrectLine,
@@ -99,6 +100,13 @@ pub enum Mending {
     NameSpeaker,
     MarkAsMedia,
     Split,
+    /// The title quotes the line.
+    Retitle,
+    /// The line's word gets another spelling, which is learnt.
+    LearnSpelling,
+    /// The voices that keep coming back are named, and so are learnt from their lines.
+    NameVoices,
+    Undo,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -199,20 +207,26 @@ fn operation(rng: &mut Rng, depth: u32) -> Operation {
         (4, &|_| SaveNote),
         (4, &|_| End),
         (7, &|rng| Forget { choice: rng.usize(..1000), only_one_line: rng.bool() }),
-        (3, &|rng| ForgetLast { seconds: pick(rng, [5, 30, 600]) }),
+        (3, &|rng| ForgetLast { seconds: pick(rng, [5, 30, 600]), is_previewed: rng.bool() }),
         (2, &|rng| {
             Together(Vec::from([(); 2].map(|()| Forget { choice: rng.usize(..1000), only_one_line: true })))
         }),
         (12, &|rng| {
-            use Mending::*;
-            let mending = pick(rng, [Play, Refine, CorrectLine, CorrectWords, NameSpeaker, MarkAsMedia]);
-            Mend { choice: rng.usize(..1000), mending }
+            use Correction::*;
+            let correction = pick(rng, [Play, Refine, CorrectLine, CorrectWords, NameSpeaker, MarkAsMedia]);
+            Correct { choice: rng.usize(..1000), correction }
         }),
         // The model cannot tell which lines a forgetting means if they move at the same time.
         (4 * top_level, &|rng| {
-            let split = Mend { choice: rng.usize(..1000), mending: Mending::Split };
+            let split = Correct { choice: rng.usize(..1000), correction: Correction::Split };
             let crash = Crash { delay_ms: rng.u64(..20), is_reboot: false };
             Together(vec![split, pick(rng, [crash, Backup, Speak { utterances: 1 }])])
+        }),
+        // These copy a word that was read a moment ago, or move lines. The user would do neither while forgetting.
+        (14 * top_level, &|rng| {
+            use Correction::*;
+            let correction = pick(rng, [Retitle, Retitle, LearnSpelling, NameVoices, NameVoices, Undo]);
+            Correct { choice: rng.usize(..1000), correction }
         }),
         (2, &|_| Backup),
         (3, &|rng| Wait(pick(rng, [5 * SECOND, 40 * SECOND, 4 * MINUTE]))),

@@ -57,9 +57,15 @@ pub fn forget(simulation: &Simulation, choice: usize, only_one_line: bool) {
     }
 }
 
-pub fn forget_last(simulation: &Simulation, seconds: u32) {
+pub fn forget_last(simulation: &Simulation, seconds: u32, is_previewed: bool) {
     let (start, length) = (simulation.now(), Millis::from(seconds) * SECOND);
-    let request = ForgetRequest { last_seconds: Some(seconds), ..Default::default() };
+    let mut request = ForgetRequest { last_seconds: Some(seconds), ..Default::default() };
+    if is_previewed {
+        let dry_run = ForgetRequest { dry_run: true, ..request.clone() };
+        let outcome = simulation.daemon.call(async |channel| Client::new(channel).forget(dry_run).await);
+        let Some(reply) = simulation.reply(start, outcome) else { return };
+        request.preview = reply.into_inner().preview;
+    }
     // Until the call has ended, nobody knows what the clock showed when the daemon read it.
     let forgetting = Forgetting {
         span: Span::starting(start),

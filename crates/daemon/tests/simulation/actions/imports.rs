@@ -61,7 +61,11 @@ pub fn import(simulation: &Simulation, format: Format, replaces: bool, is_abando
         file.abandoned_words = words;
     } else if simulation.reply(start, outcome).is_some() {
         let mut model = simulation.model.lock();
-        model.set_receipt(&file.words, Receipt::Replaced);
+        // Once the first part of a split record is forgotten, the rest is no longer known as that record's.
+        let is_split = file.words.iter().any(|word| model.split_off.contains(word));
+        if !is_split || !file.words.iter().any(|&word| model.may_be_gone(word)) {
+            model.set_receipt(&file.words, Receipt::Replaced);
+        }
         model.set_receipt(&words, Receipt::Acknowledged);
         file.words = words;
     } else {

@@ -2,9 +2,9 @@
 
 mod backups;
 mod bridges;
+mod corrections;
 mod forgetting;
 mod imports;
-mod mending;
 mod microphone;
 mod pauses;
 mod settling;
@@ -52,8 +52,10 @@ fn run(simulation: &Simulation, operation: &Operation) {
             simulation.reply(start, outcome);
         }
         Operation::Forget { choice, only_one_line } => forgetting::forget(simulation, choice, only_one_line),
-        Operation::ForgetLast { seconds } => forgetting::forget_last(simulation, seconds),
-        Operation::Mend { choice, mending } => mending::mend(simulation, choice, mending),
+        Operation::ForgetLast { seconds, is_previewed } => {
+            forgetting::forget_last(simulation, seconds, is_previewed)
+        }
+        Operation::Correct { choice, correction } => corrections::correct(simulation, choice, correction),
         Operation::Backup => backups::back_up_and_restore(simulation),
         Operation::Wait(length) => {
             // The daemon remembers a stream only for some days, and no real bridge resends after that long.

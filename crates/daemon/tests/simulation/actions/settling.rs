@@ -15,11 +15,12 @@ use crate::words;
 /// Longer than the gap that ends a memory.
 const SILENCE: Millis = 5 * MINUTE;
 
-/// Asserts that nothing is doubled, and that what must be gone is in no answer and in no file.
+/// Asserts that nothing is doubled, that no mark is lost, and that what must be gone is in no answer and in no file.
 pub fn assert_nothing_unwanted(simulation: &Simulation) {
     let records = checks::export(&simulation.daemon).unwrap();
     let model = simulation.model.lock();
     checks::assert_nothing_extra(&records, &model, |word| model.expect(word));
+    checks::assert_marks_stay(&records, &model);
     for (path, bytes) in simulation.daemon.files() {
         checks::assert_no_traces(&path.display().to_string(), &bytes, &model, |word| model.expect(word));
     }

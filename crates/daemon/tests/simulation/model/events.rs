@@ -1,5 +1,6 @@
 //! What the simulation writes down about its operations.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use earmark_core::time::Millis;
@@ -119,6 +120,10 @@ pub struct Model {
     pub unfinished_replacements: Vec<Replacement>,
     /// The words whose lines the user has corrected.
     pub corrected: Vec<Word>,
+    /// The words whose speakers were recognised by voice, each with `me` or a name.
+    pub recognised: BTreeMap<Word, String>,
+    /// The words at which a memory may have been split.
+    pub split_off: Vec<Word>,
     pub crashes: Vec<Span>,
     pub full_disks: Vec<Span>,
     /// Whatever is dated before this is old enough for retention.
