@@ -25,7 +25,9 @@ earmark search 'the payment plan'
 """
 # The programs that a system may have between a process and its name servers.
 RESOLVERS = re.compile(r"/etc/(resolv\.conf|hosts)|systemd\.Resolve|avahi-daemon")
-CHANGING_CALLS = re.compile(r"(creat|mkdir|mknod|rename|link|symlink|unlink|rmdir|truncate|chmod|bind)(at2?)?\(")
+CHANGING_CALLS = re.compile(
+    r"(creat|mkdir|mknod|rename|link|symlink|unlink|rmdir|truncate|chmod|bind)(at2?)?\("
+)
 OPENS_TO_WRITE = re.compile(r"open(at2?)?\(.*O_(WRONLY|RDWR|CREAT|TMPFILE)")
 
 

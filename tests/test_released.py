@@ -1,21 +1,24 @@
-"""The home that the first release wrote, with the real models. The daemon's own tests check the rest."""
+"""The homes that the releases wrote, with the real models. The daemon's own tests check the rest."""
 
 import gzip
 import json
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from bench import corpus
 from support import ROOT, SPEECH, eventually
 
-RELEASED_HOME = ROOT / "tests/fixtures/release-1/home"
+RELEASES = ["release-1", "release-2"]
 
 
-@pytest.fixture
-def released(home):
-    for source in RELEASED_HOME.rglob("*.gz"):
-        target = home.path / source.relative_to(RELEASED_HOME).with_suffix("")
+@pytest.fixture(params=RELEASES)
+def released(home, request):
+    folder = ROOT / "tests/fixtures" / request.param / "home"
+    for source in folder.rglob("*.gz"):
+        target = home.path / source.relative_to(folder).with_suffix("")
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(gzip.decompress(source.read_bytes()))
     home.environment |= {"EARMARK_ASR_MODEL": "base", "EARMARK_LANGUAGE": "en"}
@@ -66,3 +69,17 @@ def test_search_by_meaning_uses_the_stored_vectors(released):
     hits = released.json("search", "the landlord wants more money")["hits"]
     assert hits[0]["memory"]["id"] == "rent"
     assert count_spoiled() == spoiled > 0
+
+
+@pytest.mark.parametrize("released", RELEASES[1:], indirect=True)
+def test_the_kept_audio_is_played(released, scratch):
+    (talk,) = [record for record in records_of(released, "2026-03-02") if "device" in record]
+    line = talk["lines"][1]
+    released.ok(
+        "play", talk["id"], "--lines", "2", "--out", scratch / "line.wav", EARMARK_KEEP_AUDIO_DAYS="36500"
+    )
+    played = corpus.read(scratch / "line.wav")
+    first = round((float(talk["started_at"][17:-6]) + line["start"]) * corpus.RATE)
+    assert (
+        np.corrcoef(played, corpus.read(SPEECH / "conversation.wav")[first : first + len(played)])[0, 1] > 0.8
+    )

@@ -1,4 +1,4 @@
-"""Checking and mending what was heard, with the real models and the real codec."""
+"""Checking and correcting what was heard, with the real models and the real codec."""
 
 import json
 import subprocess
@@ -46,8 +46,21 @@ def test_a_line_is_played_as_it_was_spoken_until_it_is_forgotten(home, scratch):
     assert "s of kept audio" in home.ok("forget", memory, "--lines", "1,3", "--yes")
     assert len(list((home.path / "audio").iterdir())) == len(lines) - 2
     assert "pass --out" in home.fails(1, "play", memory)
-    assert "keep_audio_days is 0" in home.fails(1, "play", memory, EARMARK_KEEP_AUDIO_DAYS="0")
-    assert not home.has_on_disk(b"OpusHead")
+
+
+def test_only_the_daemon_deletes_by_age_and_it_says_what_a_lowered_setting_deletes(home):
+    home.environment["EARMARK_ASR_MODEL"] = "tiny"
+    home.start("--no-mic", EARMARK_KEEP_AUDIO_DAYS="7")
+    imported(home, CONVERSATION, "--at", "2020-03-05 09:00")
+    home.stop()
+    for command in ("export", "people"):
+        warnings = home.run(command, EARMARK_RETENTION_DAYS="1").stderr
+        assert "s of kept audio" in warnings and "deletes 1 older memory" in warnings
+    assert home.lines() and home.has_on_disk(b"OpusHead")
+
+    home.start("--no-mic")
+    eventually(lambda: not home.has_on_disk(b"OpusHead"))
+    assert "keep_audio_days is now 0" in home.log.read_text()
 
 
 @pytest.mark.parametrize("route", ["sound server", "alsa"])
@@ -109,6 +122,37 @@ def test_a_learnt_spelling_is_used_without_a_restart(home):
     assert "From now on" in home.ok("correct", "--from", "Friday", "--to", "Fryday", stdin="y\ny\n")
     imported(home, CONVERSATION, "--replace")
     assert "Fryday" in home.ok("export") and "Friday" not in home.ok("export")
+
+
+def test_a_spelling_is_learnt_unasked_only_for_a_name_that_was_found_and_undo_takes_it_back(home):
+    said = "Shivon comes on Friday."
+    home.import_records({"id": "m", "started_at": "2026-03-05 09:00", "lines": [{"text": said}]})
+    assert "No line has" in home.ok("correct", "--from", "Keera", "--to", "Ciara", "--yes")
+    assert "really say" in home.ok("correct", "--from", "Friday", "--to", "Monday", "--yes")
+    assert home.json("spellings")["spellings"] == []
+    assert "From now on" in home.ok("correct", "--from", "Shivon", "--to", "Siobhan", "--yes")
+    assert home.lines()[0]["text"] == "Siobhan comes on Monday."
+
+    assert "Another `earmark undo`" in home.ok("undo")
+    home.ok("undo")
+    assert home.lines()[0]["text"] == said and home.json("spellings")["spellings"] == []
+    assert "nothing to undo" in home.fails(1, "undo")
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_forget_offers_the_note_that_quotes_the_line_and_a_restore_forgets_both_again(home, scratch, answer):
+    lines = [{"text": "Good morning."}, {"text": "The spare key is under the blue flowerpot."}]
+    home.import_records({"id": "m", "started_at": "2026-03-05 09:00", "lines": lines})
+    home.ok("note", "Their spare key is under the blue flowerpot")
+    home.ok("backup", scratch / "backup.db")
+    forgotten = home.run("forget", "m", "--lines", "2", stdin=f"y\n{answer}\n")
+    assert forgotten.returncode == 0 and "Their spare key" in forgotten.stderr
+    assert home.has_on_disk(b"flowerpot") == (answer == "n")
+
+    home.ok("pause")
+    printed = home.ok("restore", scratch / "backup.db", "--replace")
+    assert "Forgot again 1 line" in printed and "is paused" in printed
+    assert home.has_on_disk(b"flowerpot") == (answer == "n")
 
 
 def test_a_voice_that_comes_back_is_named_and_a_strangers_take_asks_first(home, scratch, corpus_folder):
