@@ -91,7 +91,10 @@ impl Endpoint {
         if self.is_local() {
             format!("{host}, on this computer")
         } else if is_loopback(host) {
-            format!("{host}, which passes them on: {} is a cloud model, so they leave this computer", self.model)
+            format!(
+                "{host}, which passes them on: {} is a cloud model, so they leave this computer",
+                self.model
+            )
         } else {
             format!("{host}, so they leave this computer")
         }

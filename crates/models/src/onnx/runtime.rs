@@ -24,7 +24,9 @@ impl Runtime {
     pub(crate) fn open_library(path: &Path) -> Result<Self, Fault> {
         if std::env::var_os(Self::NO_TELEMETRY_VARIABLE).is_none_or(|value| value != "1") {
             let variable = Self::NO_TELEMETRY_VARIABLE;
-            return Err(cannot_load(format!("it would send telemetry; start this program with {variable}=1")));
+            return Err(cannot_load(format!(
+                "it would send telemetry; start this program with {variable}=1"
+            )));
         }
         let options = ort::init_from(path).map_err(cannot_load)?;
         let environment = options.with_telemetry(false).build().map_err(cannot_load)?;
