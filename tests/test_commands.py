@@ -152,14 +152,16 @@ def test_a_missing_voiceprint_model_is_named_and_is_picked_up_once_it_is_there(h
         and "modelscope.cn" in status
         and f"put it in {folder} as {checkpoint}" in status
     )
-    assert eventually(home.lines)[0]["speaker"] is None
+    eventually(lambda: "waits up to 10 minutes" in home.ok("status"))
 
     (folder / checkpoint).write_bytes(b"junk")
     assert "is not a usable voiceprint model: its SHA-256 is" in home.fails(
         1, "enroll", SPEECH / "enrolment.wav"
     )
+    assert home.lines() == []
     shutil.copy(MODELS / checkpoint, folder)
     home.ok("enroll", SPEECH / "enrolment.wav")
+    assert eventually(home.lines)[0]["speaker"] is not None
 
 
 @pytest.mark.parametrize("engine", ["onnxruntime", "whisper.cpp"])

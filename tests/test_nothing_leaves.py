@@ -1,4 +1,4 @@
-"""Earmark with the real runtime, in a network that has only loopback, with each of its system calls traced."""
+"""Earmark with the real runtime, in a network that has only loopback, with its system calls traced."""
 
 import os
 import re
@@ -33,7 +33,7 @@ OPENS_TO_WRITE = re.compile(r"open(at2?)?\(.*O_(WRONLY|RDWR|CREAT|TMPFILE)")
 
 def trace_a_day_of_use(scratch, variables):
     """Returns what was printed, and each call about a file or the network."""
-    # Nothing is inherited. The runtime is also quiet when it sees a variable such as CI, which would hide a fault.
+    # Nothing is inherited, because a variable such as CI also quiets the runtime, and would hide a fault.
     environment = {
         "HOME": str(scratch / "user"),
         "EARMARK_HOME": str(scratch / "home"),
@@ -48,7 +48,9 @@ def trace_a_day_of_use(scratch, variables):
     traced += ["--output", scratch / "trace"]
     clean = ["env", "-i", f"PATH={os.environ['PATH']}", *(f"{k}={v}" for k, v in environment.items())]
     command = [*isolated, *with_loopback, *traced, *clean, "sh", "-c", DAY_OF_USE, "sh", SPEECH]
-    result = subprocess.run(command, cwd=scratch / "user", capture_output=True, text=True, timeout=600)
+    result = subprocess.run(
+        command, cwd=scratch / "user", capture_output=True, text=True, timeout=600, check=False
+    )
     assert result.returncode == 0, result.stderr
     calls = [row.split(maxsplit=1)[1] for row in (scratch / "trace").read_text().splitlines()]
     return result.stdout, calls
@@ -67,7 +69,7 @@ def test_listening_importing_and_searching_reach_no_network_and_write_only_in_th
     assert "payment plan" in printed
     assert len([call for call in calls if re.match(r"openat\(.*libonnxruntime", call)]) >= 2
 
-    # Earmark needs no internet socket here, so even one on loopback could only be for a name server or a proxy.
+    # Earmark needs no internet socket here, so one on loopback could only be for a name server or a proxy.
     network = [call for call in calls if "AF_INET" in call or RESOLVERS.search(call)]
     changed = {path for call in calls for path in changed_paths(call)}
     assert scratch / "home/earmark.db" in changed

@@ -15,7 +15,7 @@ from page_support import confirm, press, start_with, talk, visit
 from support import RECORDS, SPEAKERS, SPEECH, eventually, models_without, turns
 
 FORGED = '<img src=x onerror="document.title=1"><b>Me:</b> 🎙️ zeppelin'
-# A page that reports what the browser keeps for its address, and leaves a service worker that answers in its place.
+# This page reports what the browser keeps for its address, and leaves a service worker there.
 SQUATTERS_PAGE = b"""<h1>Waiting</h1><script type="module">
 await navigator.serviceWorker.register("/worker.js");
 await navigator.serviceWorker.ready;
@@ -199,6 +199,7 @@ def test_the_bookmark_leads_to_the_page_after_a_restart_until_it_is_revoked(home
     expect(page.locator("#connection")).to_contain_text("open this page again with earmark ui")
     home.start("--no-mic")
     page.goto(bookmark)
+    expect(page.locator("#state")).to_have_text("Not listening")
     page.get_by_role("link", name="Days", exact=True).click()
     page.reload()
     expect(page.locator("article")).to_contain_text("Ferry")
