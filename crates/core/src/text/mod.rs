@@ -13,6 +13,7 @@ mod query_words;
 mod script;
 mod sentences;
 mod small_talk;
+mod sounds;
 mod spelling;
 pub(crate) mod stopwords;
 mod terms;

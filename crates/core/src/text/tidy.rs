@@ -1,10 +1,8 @@
 //! Makes a recogniser's raw text into a line.
 
 use super::script::is_han;
+use super::sounds;
 
-/// Recognisers put their descriptions of sounds, and song lyrics, between these pairs.
-const DESCRIPTION_BRACKETS: [(char, char); 6] =
-    [('[', ']'), ('(', ')'), ('（', '）'), ('【', '】'), ('*', '*'), ('♪', '♪')];
 /// Whisper learned from subtitles, which show a new speaker by one of these.
 const SPEAKER_SIGNS: [&str; 2] = ["-", ">>"];
 /// Each ASCII punctuation character, with the form that Chinese text uses.
@@ -32,36 +30,16 @@ impl ChineseScript {
 
 /// Leaves only what was said, which may be nothing. `chinese` is given when the speech was in Chinese.
 pub fn tidy_transcript(raw: &str, chinese: Option<ChineseScript>) -> String {
-    let spoken = without_sound_descriptions(raw);
+    let spoken = sounds::without_descriptions(raw);
     let words: Vec<&str> = spoken.split_whitespace().filter(|word| !SPEAKER_SIGNS.contains(word)).collect();
     let text = words.join(" ");
-    if !text.contains(char::is_alphanumeric) {
+    if !text.contains(char::is_alphanumeric) || sounds::is_imitation(&text) {
         return String::new();
     }
     match chinese {
         Some(script) => punctuate_chinese(&script.write(&text)),
         None => text,
     }
-}
-
-fn without_sound_descriptions(raw: &str) -> String {
-    let mut spoken = String::new();
-    let mut rest = raw;
-    while let Some(c) = rest.chars().next() {
-        rest = &rest[c.len_utf8()..];
-        // An asterisk inside a word masks a letter, or multiplies.
-        let is_asterisk_in_word = c == '*' && !spoken.is_empty() && !spoken.ends_with(' ');
-        match DESCRIPTION_BRACKETS.iter().find(|(opening, _)| *opening == c) {
-            Some(&(_, closing)) if !is_asterisk_in_word => match rest.split_once(closing) {
-                Some((_, after)) => rest = after,
-                // The text is only a description, and was cut off before its end.
-                None if spoken.trim().is_empty() => break,
-                None => spoken.push(c),
-            },
-            _ => spoken.push(c),
-        }
-    }
-    spoken
 }
 
 /// Uses full-width punctuation beside Chinese characters, writes a space between two of them as a comma,
@@ -104,10 +82,29 @@ mod tests {
             (" (upbeat mus", ""),
             (" - Where to? (laughing) - Home.", "Where to? Home."),
             (" Oh f*** it, 2*3 is six", "Oh f*** it, 2*3 is six"),
+            (" I was (laughs) going (door closes) Then he left.", "I was going Then he left."),
+            (" Achoo! Ah-choo!", ""),
+            (" Ha ha, hahaha.", ""),
+            (" Um, uh", ""),
+            (" Uh-huh.", "Uh-huh."),
+            (" Uh-uh.", "Uh-uh."),
+            (" Ha ha, very funny.", "Ha ha, very funny."),
             (" Yes.", "Yes."),
             ("会議は駅前で", "会議は駅前で"),
         ] {
             assert_eq!(tidy_transcript(raw, None), line);
+        }
+    }
+
+    #[test]
+    fn brackets_that_belong_to_the_words_stay() {
+        for line in [
+            "We are a 501(c)(3) with a 401(k).",
+            "Call (555) 010-0100 about section 2 (b) (iii).",
+            "The plan (the old one) is fine.",
+            "Bring the form(s) and take item[0].",
+        ] {
+            assert_eq!(tidy_transcript(line, None), line);
         }
     }
 
