@@ -12,6 +12,8 @@ use super::window;
 
 /// Audio must be longer than this. whisper.cpp cannot take under a tenth of a second, and no word is so short.
 const MIN_SAMPLES: usize = samples_in(125);
+/// A shorter turn is too short to be heard in two halves.
+const MIN_SAMPLES_TO_DIVIDE: usize = samples_in(6000);
 /// A turn is divided in the quietest stretch of this length.
 const PAUSE_SAMPLES: usize = samples_in(100);
 
@@ -56,6 +58,12 @@ fn transcribe_if(
     let duration = duration_of(audio.len() as u64);
     match decoded {
         Some(decoded) if decoded.is_cut_off => transcribe_in_halves(model, audio, recent_languages),
+        // A loop ends the decoding, so whatever was said after it would be lost.
+        Some(decoded)
+            if decoded.ran_away && evidence.is_clearly_speech() && audio.len() >= MIN_SAMPLES_TO_DIVIDE =>
+        {
+            transcribe_in_halves(model, audio, recent_languages)
+        }
         Some(decoded) if evidence.supports(&decoded, duration) => {
             Ok(model.transcript_of(&decoded, language, settles_language))
         }
@@ -65,7 +73,8 @@ fn transcribe_if(
     }
 }
 
-/// In a script that takes a token for each byte, a long turn has more tokens than the decoder can hold.
+/// For a turn that the decoder did not get through. In a script that takes a token for each byte, a long turn has more
+/// tokens than the decoder can hold.
 fn transcribe_in_halves(
     model: &Model,
     audio: &[f32],

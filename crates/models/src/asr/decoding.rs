@@ -2,6 +2,8 @@
 //!
 //! Whisper is allowed to write timestamps. In a small window it often misses the end of the speech and starts
 //! again, but its timestamps still show when it has reached the end.
+//!
+//! People repeat themselves too. So the same words are a loop only if the audio has no time for them.
 
 use earmark_core::ports::Fault;
 
@@ -16,10 +18,13 @@ const MAX_TOKENS_PER_SECOND: f32 = 18.0;
 const EXTRA_TOKENS: f32 = 8.0;
 /// A phrase that ends within 0.6 s of the end of the audio is the last one.
 const END_MARGIN_POSITIONS: usize = 30;
-/// A loop is the same tokens at least this many times in a row.
-const MIN_LOOP_REPEATS: usize = 3;
-/// A loop also covers at least this many tokens, so "No, no, no, no" is not one.
-const MIN_LOOP_TOKENS: usize = 16;
+/// Words are taken for a repetition when they come at least twice in a row, and cover at least this many tokens.
+const MIN_REPEATED_TOKENS: usize = 12;
+/// Saying a token takes at least this many positions of the audio: 40 ms.
+const MIN_POSITIONS_PER_TOKEN: f32 = 2.0;
+
+/// The attention of one token may stray, but not that of this many in a row.
+const STEADY_TOKENS: usize = 8;
 
 /// A text token that the decoder wrote.
 #[derive(Debug, Clone)]
@@ -82,8 +87,10 @@ pub fn decode(
     let mut position = Position::Start;
     let mut last_timestamp = vocabulary.first_timestamp;
     let mut decoded = Decoded::default();
+    let mut attended = Vec::new();
     while past_tokens + input.len() < max_tokens {
         if speakable_tokens < 1.0 {
+            cut_back_repetition(&mut decoded);
             return Ok(Decoded { ran_away: true, ..decoded });
         }
         let mut scores = decoder.decode(&input, past_tokens)?;
@@ -95,11 +102,20 @@ pub fn decode(
 
         if token < vocabulary.end {
             let attention = decoder.attention().to_vec();
+            if !attention.is_empty() {
+                attended.push(index_of_best(&attention));
+            }
             decoded.written.push(Written { token, log_probability: scores[token] - normaliser, attention });
             speakable_tokens -= vocabulary.weight(token);
             position = Position::InPhrase;
-            if let Some(length_before_repeats) = find_loop(&decoded.tokens()) {
-                decoded.written.truncate(length_before_repeats);
+            if let Some(length) = length_before_restart(&attended) {
+                decoded.written.truncate(length);
+                return Ok(Decoded { ran_away: true, ..decoded });
+            }
+            if let Some(repetition) = find_repetition(&decoded.tokens())
+                && !may_have_been_said_again(&decoded.written, repetition.period, vocabulary)
+            {
+                decoded.written.truncate(repetition.end_of_first_round);
                 return Ok(Decoded { ran_away: true, ..decoded });
             }
         } else if token == vocabulary.end || token + END_MARGIN_POSITIONS >= end_of_audio {
@@ -112,7 +128,8 @@ pub fn decode(
         }
         input = vec![token];
     }
-    Ok(Decoded { is_cut_off: true, ..decoded })
+    let ran_away = cut_back_repetition(&mut decoded);
+    Ok(Decoded { ran_away, is_cut_off: !ran_away, ..decoded })
 }
 
 /// Returns the likeliest of the tokens that the grammar allows at `position`.
@@ -133,18 +150,59 @@ fn next_token(scores: &[f32], position: Position, vocabulary: &Vocabulary) -> To
     }
 }
 
-/// If `tokens` end in a loop, returns how many tokens there are up to the end of its first round.
-fn find_loop(tokens: &[Token]) -> Option<usize> {
-    for period in 1..=tokens.len() / MIN_LOOP_REPEATS {
+/// If whisper has gone back by over a second to audio that it has written down, returns how many tokens came before.
+///
+/// It then writes that sentence again, often in other words. `attended` has the position of each token.
+fn length_before_restart(attended: &[usize]) -> Option<usize> {
+    let furthest = attended.windows(STEADY_TOKENS).filter_map(|run| run.iter().min()).max()?;
+    let gone_back =
+        attended.iter().rev().take_while(|position| *position + POSITIONS_PER_SECOND < *furthest).count();
+    if gone_back >= STEADY_TOKENS { Some(attended.len() - gone_back) } else { None }
+}
+
+/// The same tokens, several times in a row, at the end of a text.
+struct Repetition {
+    /// How many tokens one round has.
+    period: usize,
+    end_of_first_round: usize,
+}
+
+fn find_repetition(tokens: &[Token]) -> Option<Repetition> {
+    for period in 1..=tokens.len() / 2 {
         let backwards = tokens.iter().rev();
         let one_period_earlier = backwards.clone().skip(period);
         let repeated =
             backwards.zip(one_period_earlier).take_while(|(token, earlier)| token == earlier).count();
-        if repeated + period >= MIN_LOOP_TOKENS.max(MIN_LOOP_REPEATS * period) {
-            return Some(tokens.len() - repeated);
+        if repeated + period >= MIN_REPEATED_TOKENS.max(2 * period) {
+            return Some(Repetition { period, end_of_first_round: tokens.len() - repeated });
         }
     }
     None
+}
+
+/// Whether the decoder listened to later audio for its last `period` tokens than for the round before.
+///
+/// An engine that cannot tell goes on, until it has written more than anyone could say in the audio's time.
+fn may_have_been_said_again(written: &[Written], period: usize, vocabulary: &Vocabulary) -> bool {
+    // One short round may be too little to show a movement, so as many whole rounds as fit are compared.
+    let length = period * (MIN_REPEATED_TOKENS / 2 / period).max(1);
+    let (earlier, later) = written[written.len() - 2 * length..].split_at(length);
+    if later.iter().any(|each| each.attention.is_empty()) {
+        return true;
+    }
+    let position_of = |each: &Written| index_of_best(&each.attention) as f32;
+    let mut moves: Vec<f32> =
+        earlier.iter().zip(later).map(|(first, second)| position_of(second) - position_of(first)).collect();
+    moves.sort_by(f32::total_cmp);
+    let weight: f32 = later.iter().map(|each| vocabulary.weight(each.token)).sum();
+    moves[length / 2] >= MIN_POSITIONS_PER_TOKEN * weight
+}
+
+/// If the text ends in a repetition, leaves only its first round, and returns true.
+fn cut_back_repetition(decoded: &mut Decoded) -> bool {
+    let Some(repetition) = find_repetition(&decoded.tokens()) else { return false };
+    decoded.written.truncate(repetition.end_of_first_round);
+    true
 }
 
 #[cfg(test)]
@@ -162,6 +220,9 @@ mod tests {
     struct ScriptedDecoder {
         steps: Vec<Vec<(Token, f32)>>,
         received: Vec<Token>,
+        /// The position that it attends to at each step. Without any, it is an engine that cannot tell.
+        positions: Vec<usize>,
+        attention: Vec<f32>,
     }
 
     impl Decoder for ScriptedDecoder {
@@ -172,13 +233,25 @@ mod tests {
             for (token, probability) in self.steps.remove(0) {
                 scores[token] = probability.ln();
             }
+            if !self.positions.is_empty() {
+                self.attention = vec![0.0; 1500];
+                self.attention[self.positions.remove(0)] = 1.0;
+            }
             Ok(scores)
+        }
+
+        fn attention(&self) -> &[f32] {
+            &self.attention
         }
     }
 
     fn decode_steps(steps: Vec<Vec<(Token, f32)>>, seconds: usize) -> Decoded {
+        decode_attending(steps, Vec::new(), seconds)
+    }
+
+    fn decode_attending(steps: Vec<Vec<(Token, f32)>>, positions: Vec<usize>, seconds: usize) -> Decoded {
         let vocabulary = Vocabulary::with_merges(&[]);
-        let mut decoder = ScriptedDecoder { steps, received: Vec::new() };
+        let mut decoder = ScriptedDecoder { steps, received: Vec::new(), positions, attention: Vec::new() };
         decode(&mut decoder, &vocabulary, &[vocabulary.start], seconds * POSITIONS_PER_SECOND, 448).unwrap()
     }
 
@@ -219,8 +292,32 @@ mod tests {
 
     #[test]
     fn a_loop_is_cut_back_to_its_first_round() {
-        let decoded = decode_certain([9].into_iter().chain([1, 2, 3].repeat(10)), 10);
+        let decoded = decode_certain([9].into_iter().chain([1, 2, 3].repeat(100)), 10);
         assert_eq!((decoded.tokens(), decoded.ran_away), (vec![9, 1, 2, 3], true));
+    }
+
+    #[test]
+    fn the_same_words_are_a_loop_only_if_the_audio_does_not_move_on() {
+        let tokens = [[1, 2, 3, 4, 5, 6].repeat(5), vec![7, END]].concat();
+        let outcome = |position_at: fn(usize) -> usize| {
+            let steps = tokens.iter().map(|&token| vec![(token, 1.0)]).collect();
+            let decoded = decode_attending(steps, (0..tokens.len()).map(position_at).collect(), 10);
+            (decoded.written.len(), decoded.ran_away)
+        };
+        assert_eq!(outcome(|step| 12 * step), (31, false));
+        assert_eq!(outcome(|step| 12 * (step % 6)), (6, true));
+        assert_eq!(decode_certain(tokens.clone(), 10).written.len(), 31);
+    }
+
+    #[test]
+    fn a_sentence_that_is_written_again_in_other_words_is_cut_off_but_a_stray_glance_back_is_not() {
+        let outcome = |position_at: fn(usize) -> usize| {
+            let steps = (1..=40).chain([END]).map(|token| vec![(token, 1.0)]).collect();
+            let decoded = decode_attending(steps, (0..=40).map(position_at).collect(), 10);
+            (decoded.written.len(), decoded.ran_away)
+        };
+        assert_eq!(outcome(|step| 16 * (step % 30)), (30, true));
+        assert_eq!(outcome(|step| if step % 5 == 4 { 0 } else { 12 * step }), (40, false));
     }
 
     #[test]

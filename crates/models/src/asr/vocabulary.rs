@@ -70,11 +70,12 @@ impl Vocabulary {
             return false;
         };
         // These first bytes are those of Chinese characters, which have no spaces between words.
-        let begins_han = (0xe4..=0xe9).contains(&first);
+        // A number stays with the character that it counts, as in "9月".
+        let begins_han = (0xe4..=0xe9).contains(&first) && !last.is_ascii_digit();
         // Whisper writes numbers that different people said as "4-5" or "4,5".
         let begins_number = first.is_ascii_digit() && b"-,".contains(&last);
         let follows_punctuation =
-            first.is_ascii_alphabetic() && self.decode(&[previous]).ends_with(['。', '，', '？']);
+            first.is_ascii_alphanumeric() && self.decode(&[previous]).ends_with(['。', '，', '？']);
         first == b' ' || begins_han || begins_number || follows_punctuation
     }
 
