@@ -94,3 +94,21 @@ fn a_like_voice_beside_the_user_is_never_me_and_is_others_once_it_is_far_behind(
     let beside_the_user = |score| marks(&[scoring(0.9, 1, 8.0), scoring(score, 2, 8.0)], &[(None, USER)]);
     assert_eq!([beside_the_user(0.6), beside_the_user(0.42)], ["me ?", "me others"]);
 }
+
+#[test]
+fn over_one_telephone_line_a_second_voice_that_scores_high_is_not_me() {
+    let call = |their_score: f32| {
+        let voices = [scoring(0.95, 1, 3.0), scoring(their_score, 2, 3.0)];
+        marks(&Vec::from_iter(voices.iter().cycle().take(8).cloned()), &[(None, USER)])
+    };
+    assert_eq!(call(0.7), ["me others"; 4].join(" "));
+    assert_eq!(call(0.8), ["me ?"; 4].join(" "));
+    assert_eq!(call(0.9), ["me me"; 4].join(" "));
+}
+
+#[test]
+fn the_users_short_replies_do_not_add_up_to_someone_else() {
+    let okay = voice([0.15, 0.35, 0.0, 0.9], 0.6);
+    let voices = [scoring(0.8, 1, 8.0), okay.clone(), okay.clone(), okay, scoring(0.1, 2, 8.0)];
+    assert_eq!(marks(&voices, &[(None, USER)]), "me ? ? ? others");
+}

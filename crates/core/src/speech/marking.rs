@@ -4,10 +4,12 @@
 //! voice. Its own score must also agree: a line never takes a mark from its neighbours.
 //!
 //! No one threshold tells the user on another microphone from a stranger with a like voice on the same one. So a
-//! middling score counts only when the other voices present score far lower. Among like voices they do not.
+//! middling score counts only when the other voices present score far lower. Among like voices they do not. And a
+//! high score does not count beside a second voice that scores higher still.
 
 use std::collections::BTreeMap;
 
+use super::like_voices::{are_two_speakers, shortfall, without_second_speaker};
 use super::voice::{Embedding, Enrolment, Thresholds, Voice};
 use crate::model::memory::Speaker;
 use crate::time::{Millis, SECOND};
@@ -38,11 +40,15 @@ const MIN_OWN_FRACTION: f32 = 0.75;
 const OTHERS_FRACTION: f32 = 0.6;
 /// In one conversation, the user's own lines score at most this much lower than their best.
 const MAX_SHORTFALL_FROM_BEST: f32 = 0.3;
+/// A voice that is heard apart from the user's, and scores this much lower, is a second person.
+const SECOND_SPEAKER_SHORTFALL: f32 = 0.2;
 /// One line varies more than a whole voice, so it may exceed that by this much.
 const LINE_SCATTER: f32 = 0.1;
 /// Lines with at least the first [`Voice::likeness`] are in one voice, and lines under the second are in two.
 const SAME_VOICE_LIKENESS: f32 = 0.8;
 const OTHER_VOICE_LIKENESS: f32 = 0.6;
+/// A short reply by the user has at least this likeness to the user's long lines.
+const SHORT_REPLY_LIKENESS: f32 = 0.4;
 /// Two voices at once are half like each. So a line is left unmarked when its likeness to nearby lines is at least
 /// the first of these two values, but under the second.
 const RELATED_LIKENESS: f32 = 0.5;
@@ -98,20 +104,23 @@ pub fn identify(voices: &[Voice], enrolments: &[Enrolment], thresholds: Threshol
     let mut lines = Vec::with_capacity(voices.len());
     for (index, voice) in voices.iter().enumerate() {
         let nearby: Vec<&Voice> = nearby(index).map(|other| &voices[other]).collect();
-        let same_voice: Vec<&Voice> =
+        let mut same_voice: Vec<&Voice> =
             nearby.iter().copied().filter(|other| is_one_voice(voice, other, thresholds)).collect();
+        if let Some(user) = rule.user() {
+            same_voice = without_second_speaker(voice, same_voice, |voice| user.score(voice));
+        }
         let pooled = Voice::pooled(same_voice.iter().copied().chain([voice]));
-        lines.push(LineEvidence { voice, nearby, same_voice, pooled });
+        let user_score = rule.user().map_or(0.0, |user| user.score(&pooled));
+        lines.push(LineEvidence { voice, nearby, same_voice, pooled, user_score });
     }
-    let user_score = |line: &LineEvidence| rule.user().map_or(0.0, |user| user.score(&line.pooled));
-    let user_scores: Vec<f32> = lines.iter().map(user_score).collect();
-    let best_nearby = |index: usize| nearby(index).map(|other| user_scores[other]).fold(0.0, f32::max);
-    lines.iter().enumerate().map(|(index, line)| rule.identify(line, best_nearby(index))).collect()
-}
-
-/// Whether another voice in the conversation is so much more like the user that this one may only resemble them.
-fn is_far_behind(user: &Profile, LineEvidence { pooled, .. }: &LineEvidence, best_user_score: f32) -> bool {
-    user.score(pooled) / pooled.clarity() < best_user_score - MAX_SHORTFALL_FROM_BEST
+    let most_like_user = |index: usize| {
+        nearby(index).map(|other| &lines[other]).max_by(|a, b| a.user_score.total_cmp(&b.user_score))
+    };
+    lines
+        .iter()
+        .enumerate()
+        .map(|(index, line)| rule.identify(line, most_like_user(index).unwrap_or(line)))
+        .collect()
 }
 
 /// Whether two samples from one conversation are in one voice.
@@ -129,6 +138,37 @@ struct LineEvidence<'a> {
     same_voice: Vec<&'a Voice>,
     /// It and those lines as one.
     pooled: Voice,
+    /// The score of `pooled` for the user.
+    user_score: f32,
+}
+
+impl LineEvidence<'_> {
+    /// Whether another voice in the conversation is so much more like the user that this one may only resemble them.
+    fn is_behind(&self, best: &Self, user: &Profile) -> bool {
+        self.user_score / self.pooled.clarity() < best.user_score - MAX_SHORTFALL_FROM_BEST
+            || are_two_speakers(&self.pooled, &best.pooled, |voice| user.score(voice))
+    }
+
+    /// Whether it is plainly a second person, beside `best`, which is the user's voice.
+    fn is_second_speaker(&self, best: &Self, user: &Profile) -> bool {
+        let similarity_to = |other: &Voice| self.voice.embedding.similarity(&other.embedding);
+        let own_other_lines = Voice::pooled(self.same_voice.iter().copied());
+        are_two_speakers(&own_other_lines, &best.pooled, |voice| user.score(voice))
+            && shortfall(&self.pooled, &best.pooled, |voice| user.score(voice)) >= SECOND_SPEAKER_SHORTFALL
+            && similarity_to(&own_other_lines) >= similarity_to(&best.pooled) + MIN_LEAD_OVER_SECOND
+    }
+
+    /// Short replies such as "okay" are alike whoever says them, and they all score low. So a short line may be the
+    /// user's if it is closer to `best`, which is the user's voice here, than to the long lines of the other voices.
+    fn may_be_short_reply_of(&self, best: &Self) -> bool {
+        let is_long = |voice: &Voice| voice.duration >= MIN_SPEECH_FOR_OTHERS;
+        let is_long_of_others =
+            |other: &&Voice| is_long(other) && other.likeness(&best.pooled) < SAME_VOICE_LIKENESS;
+        let others = Voice::pooled(self.nearby.iter().copied().filter(is_long_of_others));
+        !is_long(self.voice)
+            && is_long(&others)
+            && self.voice.likeness(&best.pooled) >= SHORT_REPLY_LIKENESS.max(self.voice.likeness(&others))
+    }
 }
 
 struct Rule<'a> {
@@ -141,8 +181,8 @@ impl Rule<'_> {
         self.profiles.iter().find(|profile| profile.person.is_none())
     }
 
-    /// `best_user_score` is the highest score that a nearby voice has for the user.
-    fn identify(&self, line: &LineEvidence, best_user_score: f32) -> Identity {
+    /// `best` is the nearby line whose voice is most like the user's.
+    fn identify(&self, line: &LineEvidence, best: &LineEvidence) -> Identity {
         let others = |person: Option<&str>| Identity {
             speaker: Some(Speaker::Others),
             person: person.map(str::to_owned),
@@ -150,14 +190,21 @@ impl Rule<'_> {
         if self.may_be_two_voices(line) {
             return if self.is_plainly_not_the_user(line) { others(None) } else { Identity::default() };
         }
+        let is_user_present = best.user_score >= self.thresholds.same + SURE_MARGIN;
         match self.confirmed_profile(line) {
-            Some(user @ Profile { person: None, .. }) if is_far_behind(user, line, best_user_score) => {
-                Identity::default()
+            Some(user @ Profile { person: None, .. }) if !line.is_behind(best, user) => {
+                Identity { speaker: Some(Speaker::Me), person: None }
             }
-            Some(Profile { person: None, .. }) => Identity { speaker: Some(Speaker::Me), person: None },
-            Some(Profile { person, .. }) => others(*person),
-            None if self.scores_too_low(line) || self.is_outscored(line, best_user_score) => others(None),
-            None => Identity::default(),
+            Some(Profile { person: person @ Some(_), .. }) => others(*person),
+            _ if is_user_present && line.may_be_short_reply_of(best) => Identity::default(),
+            _ if is_user_present
+                && (self.is_outscored(line, best)
+                    || self.user().is_some_and(|user| line.is_second_speaker(best, user))) =>
+            {
+                others(None)
+            }
+            None if self.scores_too_low(line) => others(None),
+            _ => Identity::default(),
         }
     }
 
@@ -221,11 +268,10 @@ impl Rule<'_> {
     }
 
     /// Only one voice can be the user's. Once that is found, it shows how high the user scores in this place.
-    fn is_outscored(&self, LineEvidence { voice, pooled, .. }: &LineEvidence, best_user_score: f32) -> bool {
+    fn is_outscored(&self, LineEvidence { voice, pooled, .. }: &LineEvidence, best: &LineEvidence) -> bool {
         let Some(user) = self.user() else { return false };
-        let limit = OTHERS_FRACTION * best_user_score;
-        best_user_score >= self.thresholds.same + SURE_MARGIN
-            && pooled.duration >= MIN_SPEECH_FOR_OTHERS
+        let limit = OTHERS_FRACTION * best.user_score;
+        pooled.duration >= MIN_SPEECH_FOR_OTHERS
             && user.score(pooled) / pooled.clarity() <= limit
             && user.score(voice) / voice.clarity() <= limit + LINE_SCATTER
     }

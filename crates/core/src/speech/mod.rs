@@ -3,6 +3,7 @@
 pub mod audio;
 pub mod echo;
 pub mod level;
+mod like_voices;
 pub mod marking;
 pub mod recurring;
 pub mod second_pass;

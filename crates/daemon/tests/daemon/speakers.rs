@@ -141,7 +141,7 @@ fn a_correction_teaches_only_on_request_and_another_undoes_it() {
     assert_eq!(speakers(&earmark, &id), "me ? ? ? ? ? ? ?");
     mark(&earmark, &id, 1, "me", Some("")).unwrap();
     mark(&earmark, &id, 2, "others", Some("Kim")).unwrap();
-    assert_eq!(speakers(&earmark, &id), "me others others ? me others others ?");
+    assert_eq!(speakers(&earmark, &id), "me others others others me others others others");
     assert_eq!(earmark.memories()[0].participants, ["Me", "Kim"]);
 
     mark(&earmark, &id, 1, "unknown", None).unwrap();
@@ -223,6 +223,7 @@ fn a_bridges_speech_that_waited_is_marked_for_a_user_who_enrols_later() {
         .unwrap();
     wait_until_speech_is_held(&earmark);
     let earmark = earmark.restart(DEFAULT_SETUP);
+    earmark.advance_clock(MINUTE);
     earmark.wait_for_finished(1);
     earmark.enrol(KIM, "");
     assert_eq!(earmark.all_rows(), [["me: mine"]]);
