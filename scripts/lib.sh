@@ -94,7 +94,7 @@ fetch_voiceprint_model() (
 fetch_test_models() {
   fetch_voiceprint_model
   EARMARK_HOME=$TEST_MODELS EARMARK_MODELS=$TEST_MODELS EARMARK_OFFLINE=0 \
-    earmark models fetch runtime vad segmentation text tiny base small >&2
+    earmark models fetch runtime vad segmentation text tiny base small parakeet >&2
 }
 
 # Points earmark at the test models, and drops the caller's own settings.

@@ -18,6 +18,7 @@ RECORDS = ROOT / "crates/daemon/tests/fixtures/records-v1.jsonl"
 # Who speaks in conversation.wav.
 SPEAKERS = ["others", "me", "others", "me", "others"]
 MODELS = Path(os.environ.get("EARMARK_MODELS", ""))
+PARAKEET = "parakeet-tdt-0.6b-v3-int8-1.safetensors"
 
 
 def eventually(outcome, timeout=90):

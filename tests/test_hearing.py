@@ -11,7 +11,9 @@ import pytest
 import soundfile
 
 from bench import corpus, files, live, scoring
-from support import MODELS, ROOT, SPEAKERS, SPEECH, eventually, models_without, turns
+from support import MODELS, PARAKEET, ROOT, SPEAKERS, SPEECH, eventually, models_without, turns
+
+BOTH_MODELS = pytest.mark.parametrize("model", ["parakeet", "small"])
 
 
 def texts(home, file, **settings):
@@ -39,11 +41,46 @@ def test_both_engines_hear_the_conversation(home, engine):
     assert "the draft of the payment plan on Friday" in heard[1]
 
 
-def test_a_short_answer_survives(home):
-    assert re.fullmatch(r"Yes\W?", *texts(home, SPEECH / "yes.wav"))
+@BOTH_MODELS
+def test_a_short_answer_survives(home, model):
+    assert re.fullmatch(r"Yes\W?", *texts(home, SPEECH / "yes.wav", EARMARK_ASR_MODEL=model))
 
 
-def test_the_vocabulary_spells_names(home, scratch):
+def test_whisper_listens_until_parakeet_is_there(home, scratch):
+    folder = models_without(scratch, PARAKEET)
+    status = home.start("--no-mic", EARMARK_MODELS=str(folder))
+    assert "whisper hears all speech" in " ".join(status["problems"])
+    assert "payment plan" in " ".join(texts(home, SPEECH / "conversation.wav"))
+    (folder / PARAKEET).symlink_to(MODELS / PARAKEET)
+    eventually(lambda: home.json("status")["problems"] == [])
+
+
+@pytest.mark.parametrize("model", ["parakeet", "base", "small"])
+@pytest.mark.parametrize(
+    ("name", "phrase", "times", "later_word"),
+    [
+        ("said-four-times-a.flac", "close the door", 4, "sleeping"),
+        ("said-three-times-a.opus", "want to go there", 3, "brother"),
+    ],
+)
+def test_a_phrase_that_is_really_repeated_is_no_loop(
+    home, corpus_folder, model, name, phrase, times, later_word
+):
+    heard = " ".join(texts(home, corpus_folder.parent / "imports/more" / name, EARMARK_ASR_MODEL=model))
+    assert heard.count(phrase) >= times - 1 and later_word in heard
+
+
+def test_chinese_inside_english_talk_is_not_written_as_english(home, scratch, recordings):
+    english = [turn_of(recordings["en-clean-1"], index) for index in range(4)]
+    short, long = turn_of(recordings["zh"], 1)[:20_000], turn_of(recordings["zh"], 2)
+    heard = texts(home, joined(scratch, *english[:2], short, english[2], long, english[3]))
+    assert "".join("z" if re.search("[一-鿿]", text) else "e" for text in heard).strip("e").startswith("ze")
+    assert sum(bool(re.search("[一-鿿]", text)) for text in heard) == 2
+
+
+@BOTH_MODELS
+def test_the_vocabulary_spells_names(home, scratch, model):
+    home.environment["EARMARK_ASR_MODEL"] = model
     assert "Shivaun" not in texts(home, SPEECH / "names.wav")[0]
     again = joined(scratch, corpus.read(SPEECH / "names.wav"))
     assert "Shivaun" in " ".join(texts(home, again, EARMARK_VOCABULARY="Shivaun, Kubernetes"))
@@ -67,7 +104,12 @@ def test_real_speech_replayed_live_is_heard_and_marked(recordings):
 
 @pytest.mark.parametrize(
     ("name", "errors", "precision", "coverage"),
-    [("en-room-1", 0.08, 0.98, 0.75), ("meeting-1", None, 0.95, 0.55), ("meeting-words", 0.3, None, None)],
+    [
+        ("en-room-1", 0.045, 0.98, 0.75),
+        ("meeting-1", None, 0.95, 0.55),
+        ("meeting-words", 0.25, None, None),
+        ("interview-1", 0.06, 0.95, 0.85),
+    ],
 )
 def test_rooms_and_meetings(recordings, name, errors, precision, coverage):
     lines, run = files.import_recording(recordings[name])
@@ -84,9 +126,10 @@ def test_nobody_is_me_when_the_user_is_absent(recordings, monkeypatch):
     assert "me" not in speakers and speakers.count("others") >= 15
 
 
+@BOTH_MODELS
 @pytest.mark.parametrize("name", ["no-speech-music", "no-speech-noise", "no-speech-places"])
-def test_noise_and_music_give_no_lines(recordings, name):
-    assert files.import_recording(recordings[name])[0] == []
+def test_noise_and_music_give_no_lines(recordings, name, model):
+    assert files.import_recording(recordings[name], EARMARK_ASR_MODEL=model)[0] == []
 
 
 def test_chinese_and_english_alternate_untranslated_in_one_script_with_punctuation(recordings):
@@ -142,6 +185,11 @@ def test_one_word_replies_each_get_their_own_line(recordings):
     assert scoring.errors(recording, run.texts).value <= 0.1
     assert scoring.turns_with_a_line(recording, lines).value >= 0.9
     assert (me + others).value >= 0.97 and coverage.value >= 0.6
+
+
+def test_a_childs_accent_is_not_written_as_another_language(recordings):
+    _, run = files.import_recording(recordings["family"])
+    assert all(text.isascii() for text in run.texts), run.texts
 
 
 def test_a_stranger_with_a_like_voice_is_not_me_and_the_user_is(home, scratch, corpus_folder):

@@ -10,7 +10,9 @@ import stat
 import subprocess
 from pathlib import Path
 
-from support import RECORDS, ROOT, SPEECH, eventually, models_without
+import pytest
+
+from support import PARAKEET, RECORDS, ROOT, SPEECH, eventually, models_without
 
 PROGRAM = os.path.realpath(shutil.which("earmark") or "")
 
@@ -45,10 +47,11 @@ def test_setup_goes_from_nothing_to_passing_every_check(home, room, scratch):
     ]
     choice = 1 + ["room_microphone" in row for row in home.ok("devices").splitlines()].index(True)
     with subprocess.Popen(speaker, env=room.environment) as talking:
-        printed = home.ok("setup", stdin=f"{choice}\ny\ny\ny\ny\n14\nhttp://127.0.0.1:1/v1\nsmall\n")
+        printed = home.ok("setup", stdin=f"EN\n{choice}\ny\ny\ny\ny\n14\nhttp://127.0.0.1:1/v1\nsmall\n")
         after = verdicts(home)
         talking.terminate()
     assert "That would be marked Me." in printed
+    assert '\nlanguage = "en"\n' in (home.path / "config.toml").read_text()
     assert '\ndevice = "room_microphone"\n' in (home.path / "config.toml").read_text()
     assert "other people's voices" in printed
     assert "\nkeep_audio_days = 14\n" in (home.path / "config.toml").read_text()
@@ -57,6 +60,19 @@ def test_setup_goes_from_nothing_to_passing_every_check(home, room, scratch):
     assert systemctl()[-1] == "--user enable --now earmark.service"
     assert all(after[name].startswith("ok") for name in ("microphone", "voice", "models", "assistant")), after
     assert re.search(r"whisper tiny takes \d\.\d\d s", after["speed"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "missing"),
+    [("en de", "Parakeet"), ("zh", "whisper small"), ("zh，en", "Parakeet, whisper small")],
+)
+def test_setup_fetches_only_what_the_languages_need_and_says_how_much(home, scratch, answer, missing):
+    folder = models_without(scratch, "ggml-small-q8_0.bin")
+    (folder / PARAKEET).unlink()
+    printed = home.run(
+        "setup", stdin=f"{answer}\nn\n", EARMARK_MODELS=str(folder), EARMARK_ASR_MODEL=""
+    ).stdout
+    assert f"Missing: {missing}. The download is about" in printed
 
 
 def test_doctor_names_what_is_missing_and_its_remedy(home, scratch):

@@ -3,6 +3,7 @@
 The checkpoint is an uncompressed zip, so each tensor can be named by its offset in that file.
 Needs torch, onnx, onnxruntime and speakerlab. Users of Earmark need none of them.
 
+    export ORT_DISABLE_TELEMETRY=1
     python scripts/python/export_campplus.py PATH/campplus_cn_en_common.pt models/campplus.onnx
 """
 

@@ -2,7 +2,7 @@
 
 Needs piper-tts, huggingface_hub, numpy and soxr.
 
-    python scripts/python/make_conversation.py
+    ORT_DISABLE_TELEMETRY=1 python scripts/python/make_conversation.py
 """
 
 import wave

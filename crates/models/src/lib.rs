@@ -21,7 +21,10 @@ mod tensor_file;
 mod text;
 mod vad;
 
-pub use asr::{Backend, Pass, Whisper, WhisperOptions, is_language};
+pub use asr::{
+    Backend, LazyWhisper, Parakeet, Pass, Router, RouterParts, Whisper, WhisperOptions, is_language,
+    is_parakeet_language,
+};
 pub use fetch::{Listing, ModelFolder, Progress};
 pub use llm::Endpoint;
 pub use manifest::{FrontEnd, whisper_sizes};

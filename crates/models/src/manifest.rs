@@ -16,12 +16,32 @@ pub struct Manifest {
     pub vad: VadEntry,
     pub voiceprint: VoiceprintEntry,
     pub segmentation: SegmentationEntry,
-    pub text: TextEntry,
+    pub text: TokenisedEntry,
+    pub parakeet: TokenisedEntry,
     pub whisper: WhisperEntry,
+}
+
+/// About how many megabytes a model takes.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct Size {
+    disk: u64,
+    /// It is given for a model that is converted after its download.
+    download: Option<u64>,
+}
+
+impl Size {
+    pub fn disk_bytes(self) -> u64 {
+        self.disk * 1_000_000
+    }
+
+    pub fn download_bytes(self) -> u64 {
+        self.download.unwrap_or(self.disk) * 1_000_000
+    }
 }
 
 #[derive(Deserialize)]
 pub struct RuntimeEntry {
+    pub size: Size,
     pub title: String,
     pub licence: String,
     /// The Python package and its version, as pip takes them.
@@ -32,6 +52,7 @@ pub struct RuntimeEntry {
 
 #[derive(Deserialize)]
 pub struct VadEntry {
+    pub size: Size,
     pub title: String,
     pub licence: String,
     pub file: String,
@@ -51,6 +72,7 @@ pub struct WheelMember {
 
 #[derive(Deserialize)]
 pub struct VoiceprintEntry {
+    pub size: Size,
     pub title: String,
     pub licence: String,
     /// This is stored with each embedding, so it must never change for the same weights.
@@ -75,14 +97,17 @@ pub enum FrontEnd {
 
 #[derive(Deserialize)]
 pub struct SegmentationEntry {
+    pub size: Size,
     pub title: String,
     pub licence: String,
     pub repository: Repository,
     pub weights: HubFile,
 }
 
+/// A model that comes with a tokenizer.
 #[derive(Deserialize)]
-pub struct TextEntry {
+pub struct TokenisedEntry {
+    pub size: Size,
     pub title: String,
     pub licence: String,
     pub repository: Repository,
@@ -117,6 +142,7 @@ pub struct WhisperEntry {
 
 #[derive(Deserialize)]
 pub struct WhisperSize {
+    pub size: Size,
     /// The commit of OpenAI's repository.
     pub revision: String,
     /// Whether the repository of quantised files has this size.
@@ -139,10 +165,14 @@ mod tests {
 
     #[test]
     fn every_checksum_is_written_as_a_download_computes_it() {
-        let Manifest { runtime, vad, voiceprint, segmentation, text, whisper } = &*MANIFEST;
+        let Manifest { runtime, vad, voiceprint, segmentation, text, parakeet, whisper } = &*MANIFEST;
         let mut checksums =
             vec![&vad.wheel.sha256, &voiceprint.sha256, &text.weights.sha256, &text.tokenizer.sha256];
-        checksums.push(&segmentation.weights.sha256);
+        checksums.extend([
+            &segmentation.weights.sha256,
+            &parakeet.weights.sha256,
+            &parakeet.tokenizer.sha256,
+        ]);
         checksums.extend(runtime.platforms.values().map(|wheel| &wheel.sha256));
         for size in whisper.sizes.values() {
             checksums.extend(size.ready_sha256.iter().chain(size.source_sha256.values()));

@@ -46,6 +46,14 @@ impl TensorFile {
         self.rows(name, 0..row_count(self.info(name)?))
     }
 
+    /// A tensor as it is stored, whatever its type.
+    pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
+        let (start, end) = self.info(name)?.data_offsets;
+        let mut bytes = vec![0; end - start];
+        self.file.read_exact_at(&mut bytes, self.data_offset + start as u64)?;
+        Ok(bytes)
+    }
+
     /// The values in a range of a tensor's first dimension.
     pub fn rows(&self, name: &str, rows: Range<usize>) -> Result<Vec<f32>> {
         let tensor = self.info(name)?;

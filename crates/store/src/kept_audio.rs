@@ -27,6 +27,8 @@ pub struct NewAudio {
     pub dated: Millis,
     pub duration: Millis,
     pub bytes: usize,
+    /// Whether a second pass could not improve on its words.
+    pub is_final: bool,
 }
 
 /// The audio of one line of a memory, or of one of its stretches of unclear speech.
@@ -40,8 +42,8 @@ pub struct KeptAudio {
     pub end: Millis,
     /// The model that last heard it again, or an empty text.
     pub refined_by: String,
-    /// Whether a part of it is silent, because it touched a line that was forgotten.
-    pub is_muted: bool,
+    /// Whether the second pass must leave it alone: the best model has heard it, or a part of it was made silent.
+    pub is_final: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -53,15 +55,15 @@ pub struct AudioTotals {
 impl Reader<'_> {
     /// Returns a memory's audio in the order of its transcript.
     pub fn kept_audio_of(&self, memory: MemoryKey) -> Result<Vec<KeptAudio>> {
-        let query = "SELECT id, n, unclear, start, end, refined_by, is_muted
+        let query = "SELECT id, n, unclear, start, end, refined_by, is_final
                      FROM kept_audio JOIN lines USING (memory, n) WHERE memory = ?1
-                     UNION ALL SELECT kept_audio.id, after_line, unclear, start, end, refined_by, is_muted
+                     UNION ALL SELECT kept_audio.id, after_line, unclear, start, end, refined_by, is_final
                      FROM unclear_speech JOIN kept_audio ON unclear = unclear_speech.id
                      WHERE unclear_speech.memory = ?1";
         let mut pieces = self.sql().all(query, [memory.0], |row| {
-            let (id, line, unclear, start, end, refined_by, is_muted) = row.try_into()?;
+            let (id, line, unclear, start, end, refined_by, is_final) = row.try_into()?;
             let unclear = Option::map(unclear, UnclearId);
-            Ok(KeptAudio { id: AudioId(id), line, unclear, start, end, refined_by, is_muted })
+            Ok(KeptAudio { id: AudioId(id), line, unclear, start, end, refined_by, is_final })
         })?;
         pieces.sort_by_key(|piece| (piece.line, piece.unclear.is_some(), piece.start));
         Ok(pieces)
@@ -110,7 +112,7 @@ impl Reader<'_> {
         let query = "SELECT key FROM memories WHERE +status = 'finished' AND key IN (
                          SELECT coalesce(kept_audio.memory, unclear_speech.memory)
                          FROM kept_audio LEFT JOIN unclear_speech ON unclear = unclear_speech.id
-                         WHERE refined_by < ?1 OR refined_by > ?1)
+                         WHERE (is_final = 0 AND refined_by < ?1) OR (is_final = 0 AND refined_by > ?1))
                      ORDER BY started DESC";
         self.sql().all(query, [model], |row| row.get(0).map(MemoryKey))
     }
@@ -122,10 +124,13 @@ impl Reader<'_> {
 }
 
 impl Writer<'_> {
-    pub fn add_audio(&self, NewAudio { owner, dated, duration, bytes }: &NewAudio) -> Result<AudioId> {
+    pub fn add_audio(
+        &self,
+        NewAudio { owner, dated, duration, bytes, is_final }: &NewAudio,
+    ) -> Result<AudioId> {
         let id = AudioId(random()?.cast_signed());
-        let insert = "INSERT INTO kept_audio (id, dated, duration, bytes) VALUES (?, ?, ?, ?)";
-        self.sql().run(insert, params![id.0, dated, duration, *bytes as i64])?;
+        let insert = "INSERT INTO kept_audio (id, dated, duration, bytes, is_final) VALUES (?, ?, ?, ?, ?)";
+        self.sql().run(insert, params![id.0, dated, duration, *bytes as i64, is_final])?;
         self.set_audio_owner(id, *owner)?;
         Ok(id)
     }
@@ -146,7 +151,7 @@ impl Writer<'_> {
             "INSERT INTO audio_to_mute (audio, start, end) VALUES (?, ?, ?)",
             [id.0, part.start, part.end],
         )?;
-        self.sql().run("UPDATE kept_audio SET is_muted = TRUE WHERE id = ?", [id.0])?;
+        self.sql().run("UPDATE kept_audio SET is_final = TRUE WHERE id = ?", [id.0])?;
         Ok(())
     }
 

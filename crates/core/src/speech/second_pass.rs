@@ -27,7 +27,9 @@ pub fn is_trusted(second: &Transcript, first_text: Option<&str>, detected_speech
     if second.has_looped || repeats_itself(&second.text) {
         return false;
     }
-    if first_text.is_some_and(|first| is_translation(first, &second.text)) {
+    if first_text.is_some_and(|first| {
+        is_translation(first, &second.text) || only_rewrites_numbers(first, &second.text)
+    }) {
         return false;
     }
     match first_text.map(word_count) {
@@ -40,6 +42,19 @@ pub fn is_trusted(second: &Transcript, first_text: Option<&str>, detected_speech
 /// Whisper translates when it mistakes the language. Between Chinese and English, the script shows that.
 fn is_translation(first: &str, second: &str) -> bool {
     first.contains(is_cjk) != second.contains(is_cjk)
+}
+
+/// Whether the texts differ only in that one has Chinese numerals where the other has digits. That is no gain.
+fn only_rewrites_numbers(first: &str, second: &str) -> bool {
+    let in_plain_digits = |text: &str| -> String {
+        let digit = |letter: char| {
+            "一二三四五六七八九".chars().zip('1'..='9').find(|(numeral, _)| *numeral == letter)
+        };
+        let significant = skeleton(text).replace(['0', '零', '十', '百', '千'], "");
+        significant.chars().map(|letter| digit(letter).map_or(letter, |(_, digit)| digit)).collect()
+    };
+    let has_digits = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+    has_digits(first) != has_digits(second) && in_plain_digits(first) == in_plain_digits(second)
 }
 
 fn repeats_itself(text: &str) -> bool {
@@ -75,6 +90,9 @@ mod tests {
             ("I believe it's very good.", Some("我相信很好吃"), 2000, false),
             ("我们不必用金属。", first, 2000, false),
             ("我相信很好吃。", Some("我想信很好吃"), 2000, true),
+            ("他60岁。", Some("他六十岁。"), 2000, false),
+            ("他70岁。", Some("他六十岁。"), 2000, true),
+            ("他有600元。", Some("他有60元。"), 2000, true),
             ("Thank you.", None, 2000, false),
             ("The case is plastic.", None, 2000, true),
         ] {

@@ -14,6 +14,10 @@ pub struct Transcript {
     pub has_looped: bool,
     /// Whether the sentence goes on in the next turn.
     pub ends_in_mid_sentence: bool,
+    /// Whether the text is by the best model for its language, so that a second pass would gain nothing.
+    pub is_final: bool,
+    /// The language that the text is in, if the recogniser can tell.
+    pub language: Option<String>,
     /// The language, when the turn was long and clear enough to guide the recognition of later turns.
     pub settled_language: Option<String>,
 }
@@ -42,7 +46,15 @@ pub trait Transcriber: Send + Sync {
     /// While this is set, calls end with an error as soon as they can, also those that are under way.
     fn set_interrupted(&self, _is_interrupted: bool) {}
 
-    /// A setting that this model cannot follow, in words for the user.
+    /// Drops the weights that have not been used since the last call. They are loaded again when they are needed.
+    fn unload_if_idle(&self) {}
+
+    /// Fetches and loads a model that it works better with, but can do without. That takes as long as a download.
+    fn fetch_better_model(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// A setting that it cannot follow, or a model that it lacks, in words for the user.
     fn warning(&self) -> Option<String> {
         None
     }

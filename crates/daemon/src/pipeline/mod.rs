@@ -7,6 +7,7 @@ mod echo;
 pub(crate) mod embedding;
 pub(crate) mod expected_streams;
 pub(crate) mod grouping;
+pub(crate) mod idle_models;
 pub(crate) mod languages;
 pub(crate) mod recognition;
 pub(crate) mod second_pass;

@@ -118,17 +118,19 @@ impl<T: ?Sized> ModelSlot<T> {
 
     /// Tries to load the model until that succeeds or the daemon stops.
     pub(crate) fn load_with_retries(&self, shutdown: &Shutdown) {
-        let mut backoff = LOAD_BACKOFF;
-        while !shutdown.is_requested() {
-            let previous_fault = self.fault();
-            let Err(fault) = self.load() else {
-                tracing::info!("{} is ready", self.name());
-                return;
-            };
-            if previous_fault.as_ref() != Some(&fault) {
-                tracing::warn!("{fault}");
-            }
-            shutdown.sleep(backoff.next_delay());
+        with_retries(shutdown, || self.load().map(|_| tracing::info!("{} is ready", self.name())));
+    }
+}
+
+/// Calls `load` until it succeeds or the daemon stops. A failure that repeats is logged only once.
+pub(crate) fn with_retries(shutdown: &Shutdown, load: impl Fn() -> Result<(), Fault>) {
+    let (mut backoff, mut previous_fault) = (LOAD_BACKOFF, None);
+    while !shutdown.is_requested() {
+        let Err(fault) = load() else { return };
+        if previous_fault.as_ref() != Some(&fault) {
+            tracing::warn!("{fault}");
         }
+        previous_fault = Some(fault);
+        shutdown.sleep(backoff.next_delay());
     }
 }

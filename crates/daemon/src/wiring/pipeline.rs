@@ -1,6 +1,7 @@
 //! Starts the workers that turn speech into memories, and the loading of their models.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use earmark_core::ports::PowerSupply;
 
@@ -10,6 +11,7 @@ use crate::pipeline::drafts::{DraftWorker, Drafts};
 use crate::pipeline::embedding::{EmbeddingProgress, EmbeddingWorker, ModelLoading};
 use crate::pipeline::expected_streams::ExpectedStreams;
 use crate::pipeline::grouping::Grouping;
+use crate::pipeline::idle_models::IdleModels;
 use crate::pipeline::languages::RecentLanguages;
 use crate::pipeline::recognition::{LineSubscribers, LineWriter, RecognitionWorker, VoiceWait, WaitState};
 use crate::pipeline::second_pass::{Conditions, SecondPass, SecondPassWorker, WindowHearing};
@@ -18,7 +20,7 @@ use crate::pipeline::summaries::SummaryWorker;
 use crate::runtime::error::Result;
 use crate::runtime::home::HomeHolder;
 use crate::runtime::last_failure::LastFailure;
-use crate::runtime::models::ModelSlot;
+use crate::runtime::models::{ModelSlot, with_retries};
 
 /// What the stages above use of the running pipeline.
 pub(super) struct Pipeline {
@@ -151,7 +153,25 @@ impl Builder<'_> {
         if let Some(pending_speech) = &self.models.pending_speech {
             self.start_loading(pending_speech)?;
         }
-        Ok(())
+        self.start_fetching_better_speech_model()?;
+        let mut idle_models = IdleModels {
+            clock: self.clock.clone(),
+            transcribers: self.models.pending_speech.iter().chain([&self.models.speech]).cloned().collect(),
+            return_freed_memory: self.models.return_freed_memory,
+            period_began: self.clock.uptime(),
+        };
+        self.workers.spawn_periodic("idle models", move || idle_models.unload_if_due())
+    }
+
+    /// This download is the largest, so it begins only once speech can be heard without it.
+    fn start_fetching_better_speech_model(&self) -> Result<()> {
+        let (speech, shutdown) = (self.models.speech.clone(), self.shutdown.clone());
+        self.workers.spawn_detached("load", move || {
+            shutdown.waiter(&[speech.load_ended()]).wait_until(Duration::MAX, || speech.ready().is_some());
+            if let Some(transcriber) = speech.ready() {
+                with_retries(&shutdown, || transcriber.fetch_better_model());
+            }
+        })
     }
 
     fn start_loading<T: ?Sized + Send + Sync + 'static>(&self, slot: &ModelSlot<T>) -> Result<()> {

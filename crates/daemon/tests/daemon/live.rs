@@ -168,3 +168,15 @@ fn a_second_daemon_on_the_same_home_is_refused() {
         Home::new(earmark.home.path().to_owned()).try_lock(HomeHolder::Daemon).unwrap_err().to_string();
     assert!(refusal.contains(&format!("(process {}) is already running", std::process::id())), "{refusal}");
 }
+
+#[test]
+fn every_few_minutes_the_speech_model_may_leave_memory_and_speech_is_heard_afterwards() {
+    let earmark = Earmark::new();
+    let idle_checks = || earmark.transcriber.idle_checks.load(std::sync::atomic::Ordering::SeqCst);
+    earmark.say(ME, "before");
+    assert_eq!(idle_checks(), 0);
+    earmark.advance_clock(6 * earmark_core::time::MINUTE);
+    wait_until(|| idle_checks() == 1);
+    earmark.say(ME, "after");
+    assert_eq!(earmark.all_rows().concat(), ["?: before", "?: after"]);
+}

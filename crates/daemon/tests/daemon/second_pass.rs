@@ -46,6 +46,17 @@ fn only_the_words_change_and_search_summary_and_sweeps_follow() {
 }
 
 #[test]
+fn what_the_best_model_has_heard_is_not_heard_again() {
+    let earmark = Earmark::with(ON_BATTERY);
+    earmark.converse(ME, &[&format!("{BY_THE_BEST_MODEL} the dog. => Surely the dock.")]);
+    assert_eq!(earmark.status().memories_to_refine, 0);
+    let mixed =
+        earmark.converse(ME, &[&format!("{BY_THE_BEST_MODEL} not. => Surely now."), "the dock => the dog"]);
+    assert_eq!(refine(&earmark, "").unwrap().lines_heard, 1);
+    assert_eq!(earmark.rows(&mixed), ["?: Surely not.", "?: the dog"]);
+}
+
+#[test]
 fn a_loop_an_empty_result_and_a_corrected_line_are_left_alone_even_if_it_is_corrected_meanwhile() {
     let earmark = Earmark::with(ON_BATTERY);
     let id = earmark.converse(

@@ -31,7 +31,7 @@ pub struct Run {
     /// Also answer on this TCP address, such as 127.0.0.1:7700. Callers need a token
     #[arg(long, value_name = "ADDRESS")]
     pub listen: Option<String>,
-    /// Transcribe with this whisper size, or this model file [default: small]
+    /// Transcribe with parakeet, a size of whisper, or a model file [default: auto]
     #[arg(long, value_name = "MODEL")]
     pub asr_model: Option<String>,
     /// Expect these languages, such as en or zh,en [default: auto]

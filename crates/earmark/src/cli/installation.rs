@@ -58,7 +58,7 @@ pub enum Models {
     /// Download models, and print their paths
     #[command(after_help = help::MODELS_FETCH)]
     Fetch {
-        /// The models: runtime, vad, voiceprint, segmentation, text or a whisper size [default: all that your settings need]
+        /// The models: runtime, vad, voiceprint, segmentation, text, parakeet or a whisper size [default: all that your settings need]
         names: Vec<String>,
     },
     /// Delete downloaded models

@@ -98,7 +98,8 @@ pub async fn refine(home: &Home, options: Refine, output: &Output) -> Result<()>
 
 fn outcome(reply: &RefineResponse) -> String {
     if reply.lines_heard == 0 && reply.lines_added == 0 {
-        return "The second pass has no more kept audio to hear.".to_owned();
+        return "The second pass has no more kept audio to hear. It skips what Parakeet has heard."
+            .to_owned();
     }
     let lines = |count: u32| counted(count as usize, "line", "lines");
     let mut outcome =

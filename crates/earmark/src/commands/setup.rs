@@ -1,5 +1,7 @@
 //! `earmark setup`: from nothing to listening. It asks before each step, and can be run again.
 
+mod fetching;
+
 use anyhow::{Context, Result, bail};
 use earmark_api::{CheckVoiceRequest, GetStatusRequest};
 use earmark_core::speech::audio::to_pcm16;
@@ -12,10 +14,9 @@ use super::checks::check_microphone;
 use super::mcp::server_invocation;
 use super::microphone::record_with_meter;
 use super::setup_options::{choose_kept_audio, choose_language_model};
-use super::{enroll, models, service};
+use super::{enroll, service};
 use crate::cli::voices::Enroll;
 use crate::daemon::connection::{connect, connect_or_start};
-use crate::daemon::models::ModelLoader;
 use crate::output::Output;
 use crate::settings::{self, Settings};
 use crate::system::assistants::Assistant;
@@ -41,7 +42,7 @@ pub async fn setup(home: &Home) -> Result<()> {
     say("Recording other people may need their consent.")?;
 
     let mut steps = Steps::default();
-    steps.run("Models", async { block_in_place(|| fetch_models(home)) }).await?;
+    steps.run("Models", async { block_in_place(|| fetching::choose_and_fetch_models(home)) }).await?;
     steps.run("Microphone", async { block_in_place(|| choose_microphone(home)) }).await?;
     if steps.failed.is_empty() {
         steps.run("Your voice", enrol_voice(home)).await?;
@@ -88,22 +89,6 @@ impl Steps {
         }
         Ok(())
     }
-}
-
-fn fetch_models(home: &Home) -> Result<()> {
-    let loader = ModelLoader::new(&Settings::load(home)?);
-    let mut missing = loader.needed();
-    missing.retain(|model| model.bytes.is_none());
-    if missing.is_empty() {
-        return say("All models are here.");
-    }
-    let titles: Vec<&str> = missing.iter().map(|model| model.title.as_str()).collect();
-    let question =
-        format!("Missing: {}. All models together take about 900 MB. Fetch these now?", titles.join(", "));
-    if !confirm(&question)? {
-        return say("They will be fetched when they are first needed.");
-    }
-    models::fetch(&loader.folder, &missing, &Output::for_people())
 }
 
 fn choose_microphone(home: &Home) -> Result<()> {

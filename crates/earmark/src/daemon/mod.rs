@@ -2,5 +2,6 @@
 
 pub mod connection;
 pub mod models;
+mod speech_models;
 pub mod start;
 pub mod upload;

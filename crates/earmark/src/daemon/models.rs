@@ -1,30 +1,28 @@
 //! Loads the models that the settings choose.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use earmark_core::ports::{
     Fault, LanguageModel, SpeakerSegmenter, TextEncoder, Transcriber, VoiceActivity, VoiceEncoder,
 };
 use earmark_daemon::{ModelSlot, Models};
 use earmark_models::{
-    Backend, Listing, MiniLm, ModelFolder, Pass, Pyannote, Runtime, Silero, Voiceprint, Whisper,
-    WhisperOptions,
+    LazyWhisper, Listing, MiniLm, ModelFolder, Pass, Pyannote, Runtime, Silero, Voiceprint,
 };
 
-use crate::settings::{Settings, SpeechEngine, SpeechModel};
+use crate::settings::{Settings, SpeechModel};
 use crate::terminal::progress;
 
-/// This size is quick enough to draft pending words on two cores. Unlike `tiny`, it is usable in Chinese.
-const DRAFT_SIZE: &str = "base";
 const DEFAULT_HUB: &str = "https://huggingface.co";
 
-type Loaded<T> = Result<Arc<T>, Fault>;
+pub(super) type Loaded<T> = Result<Arc<T>, Fault>;
 
 #[derive(Clone)]
 pub struct ModelLoader {
-    settings: Settings,
+    pub(super) settings: Settings,
     pub folder: ModelFolder,
+    pub(super) quick_whisper: Arc<OnceLock<Arc<LazyWhisper>>>,
 }
 
 impl ModelLoader {
@@ -36,15 +34,7 @@ impl ModelLoader {
             hub: mirror.unwrap_or_else(|| DEFAULT_HUB.to_owned()),
             progress: progress::downloads(),
         };
-        Self { settings: settings.clone(), folder }
-    }
-
-    /// The model that drafts pending words. There is none if the main model is that quick itself.
-    pub fn draft_model(&self) -> Option<SpeechModel> {
-        match self.settings.asr_model {
-            SpeechModel::Size("tiny" | DRAFT_SIZE) => None,
-            _ => Some(SpeechModel::Size(DRAFT_SIZE)),
-        }
+        Self { settings: settings.clone(), folder, quick_whisper: Arc::default() }
     }
 
     /// Whether the settings call for this model.
@@ -53,10 +43,10 @@ impl ModelLoader {
             "runtime" => self.settings.onnxruntime.is_none(),
             "voiceprint" => self.settings.voiceprint_model.is_none(),
             "vad" | "segmentation" | "text" => true,
-            size => {
-                let whisper = SpeechModel::Size(size);
-                let others = [self.draft_model(), self.settings.refine_model.clone()];
-                self.settings.asr_model == whisper || others.contains(&Some(whisper))
+            name => {
+                let (asr_model, refine_model) = (&self.settings.asr_model, &self.settings.refine_model);
+                let chosen = [Some(asr_model.clone()), self.draft_model(), refine_model.clone()];
+                chosen.iter().flatten().any(|model| self.catalogue_names(model).contains(&name))
             }
         }
     }
@@ -90,32 +80,6 @@ impl ModelLoader {
         Ok(Arc::new(MiniLm::load(&self.runtime()?, &weights, &tokenizer)?))
     }
 
-    /// With no `languages`, whisper detects any.
-    pub fn whisper(&self, model: &SpeechModel, languages: &[String], pass: Pass) -> Loaded<dyn Transcriber> {
-        let file = self.whisper_file(model)?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let options = WhisperOptions {
-            backend: match self.settings.asr_engine {
-                SpeechEngine::Onnx => Backend::Onnx(self.runtime()?),
-                SpeechEngine::WhisperCpp => Backend::WhisperCpp,
-            },
-            threads: cores.min(self.settings.threads as usize),
-            languages: languages.to_vec(),
-            chinese_script: self.settings.chinese_script,
-            vocabulary: self.settings.vocabulary.clone().unwrap_or_default(),
-            pass,
-        };
-        Ok(Arc::new(Whisper::load(&file, options)?))
-    }
-
-    fn whisper_file(&self, model: &SpeechModel) -> Result<PathBuf, Fault> {
-        match model {
-            SpeechModel::Size(size) => self.folder.whisper(size),
-            SpeechModel::Path(path) if path.is_dir() => self.folder.converted_whisper(path),
-            SpeechModel::Path(path) => Ok(path.clone()),
-        }
-    }
-
     fn slot<T: ?Sized + 'static>(
         &self,
         name: &str,
@@ -129,10 +93,8 @@ impl ModelLoader {
         })
     }
 
-    fn whisper_slot(&self, model: SpeechModel, pass: Pass) -> ModelSlot<dyn Transcriber> {
-        self.slot(&whisper_name(&model), move |loader| {
-            loader.whisper(&model, &loader.settings.language, pass)
-        })
+    fn speech_slot(&self, model: SpeechModel, pass: Pass) -> ModelSlot<dyn Transcriber> {
+        self.slot(&self.speech_name(&model), move |loader| loader.speech(&model, pass))
     }
 }
 
@@ -152,26 +114,19 @@ pub(super) fn for_daemon(settings: &Settings) -> Models {
             .summary_endpoint
             .clone()
             .map(|endpoint| Arc::new(endpoint) as Arc<dyn LanguageModel>),
-        speech: loader.whisper_slot(settings.asr_model.clone(), Pass::First),
-        pending_speech: loader.draft_model().map(|model| loader.whisper_slot(model, Pass::First)),
-        second_pass: settings.refine_model.clone().map(|model| loader.whisper_slot(model, Pass::Second)),
+        speech: loader.speech_slot(settings.asr_model.clone(), Pass::First),
+        pending_speech: loader.draft_model().map(|model| loader.speech_slot(model, Pass::First)),
+        second_pass: settings.refine_model.clone().map(|model| loader.speech_slot(model, Pass::Second)),
         return_freed_memory,
     }
 }
 
-pub fn whisper_name(model: &SpeechModel) -> String {
-    match model {
-        SpeechModel::Size(size) => format!("whisper {size}"),
-        SpeechModel::Path(path) => file_name(path),
-    }
-}
-
-fn file_name(path: &Path) -> String {
+pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Loading or unloading a model frees much memory, and glibc would hold on to that.
-fn return_freed_memory() {
+pub(super) fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the standard library has no way to ask for this")]
     // SAFETY: `malloc_trim` has no preconditions.

@@ -129,7 +129,7 @@ mod tests {
         let policy = settings.policy();
         assert_eq!((policy.gap, policy.backlog_cap), (180 * SECOND, 480 * MINUTE));
         assert_eq!((policy.reserve_bytes, policy.retention), (200_000_000, None));
-        assert_eq!(settings.asr_model, SpeechModel::Size("small"));
+        assert_eq!(settings.asr_model, SpeechModel::Auto);
         assert_eq!(settings.models, Path::new("/earmark/models"));
         assert_eq!(settings.microphone(), Choice::Microphone(Vec::new()));
         assert!(

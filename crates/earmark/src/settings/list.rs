@@ -93,15 +93,16 @@ define_settings! {
         chinese_script: ChineseScript = Default(r#""simplified""#), parse::choice;
         /// Spell these names and special words as they are written here. About 30 of them fit.
         vocabulary: Option<Vec<String>> = Example(r#"["Siobhan", "Kubernetes"]"#), parse::names;
-        /// The whisper model: tiny, base, small, medium, large-v2, large-v3, large-v3-turbo, or a path.
-        /// A larger model makes fewer mistakes, and is slower.
-        asr_model: SpeechModel = Default(r#""small""#), parse::speech_model;
+        /// With "auto", Parakeet hears 25 European languages, and whisper hears the others. With "parakeet", speech
+        /// also waits until Parakeet is there. For whisper alone, give its size or a path. The sizes are tiny, base,
+        /// small, medium, large-v2, large-v3 and large-v3-turbo. A larger one makes fewer mistakes, and is slower.
+        asr_model: SpeechModel = Default(r#""auto""#), parse::speech_model;
         /// Hear finished memories again with this larger model, on mains power. It takes the same values as
         /// asr_model, and needs keep_audio_days. Try "turbo".
         refine_model: Option<SpeechModel> = Default(r#""off""#), parse::speech_model_or_off;
         /// Run whisper with "onnxruntime" or "whisper.cpp". A build for a GPU uses whisper.cpp by default.
         asr_engine: SpeechEngine = Default(DEFAULT_ENGINE), parse::choice;
-        /// Run whisper on this many threads, but never on more than the computer has cores.
+        /// Run a speech model on this many threads, but never on more than the computer has cores.
         /// More than 4 gain little, and cost battery.
         threads: u32 = Default("4"), parse::number(1..=256);
     }

@@ -17,9 +17,13 @@ use crate::system::home;
 /// What separates the items of a list that is written as text, on a Western or a Chinese keyboard.
 const COMMAS: [char; 3] = [',', '，', '、'];
 
-/// Which whisper model to use.
+/// Which speech model to use.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SpeechModel {
+    /// The best model for each language.
+    Auto,
+    Parakeet,
+    /// A size of whisper.
     Size(&'static str),
     /// A whisper.cpp file, or a folder in Hugging Face's layout.
     Path(PathBuf),
@@ -118,13 +122,21 @@ pub(super) fn languages(given: &Given) -> Result<Vec<String>> {
 }
 
 pub(super) fn speech_model(given: &Given) -> Result<SpeechModel> {
+    match given.text.trim().to_lowercase().as_str() {
+        "auto" => return Ok(SpeechModel::Auto),
+        "parakeet" => return Ok(SpeechModel::Parakeet),
+        _ => {}
+    }
     if let Some(size) = whisper_size(&given.text) {
         return Ok(SpeechModel::Size(size));
     }
     match existing_path(given) {
         Ok(path) => Ok(SpeechModel::Path(path)),
         Err(_) => {
-            bail!("there is no such file, and no such size; the sizes are {}", whisper_sizes().join(", "))
+            let sizes = whisper_sizes().join(", ");
+            bail!(
+                "there is no such file, and no such size; use auto, parakeet, or a size of whisper: {sizes}"
+            )
         }
     }
 }

@@ -61,7 +61,7 @@ fn write_model(folder: &Path, target: &Path) -> Result<()> {
     let mut output = BufWriter::new(File::create(target)?);
     write_header(&mut output, &config)?;
     write_numbers(&mut output, &[config.num_mel_bins, mel::SPECTRUM_BINS])?;
-    output.write_all(&Storage::F32.encode(&mel::filters(config.num_mel_bins)))?;
+    output.write_all(&Storage::F32.encode(&mel::filters(config.num_mel_bins, mel::SPECTRUM_BINS)))?;
     write_vocabulary(&mut output, hub_layout::vocabulary(folder)?)?;
     for file in hub_layout::weight_files(folder)? {
         write_tensors(&mut output, &TensorFile::open(&file)?)?;

@@ -55,6 +55,10 @@ impl SpeechEvidence {
         Self { no_speech: 1.0 - language_certainty, language_certainty }
     }
 
+    pub fn may_be_speech(self) -> bool {
+        self.no_speech < SUSPECT_NO_SPEECH && !self.is_noise()
+    }
+
     pub fn is_clearly_speech(self) -> bool {
         self.no_speech < UNCLEAR_NO_SPEECH && !self.is_noise()
     }

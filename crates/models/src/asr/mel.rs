@@ -20,8 +20,8 @@ const KNEE_HZ: f64 = 1000.0;
 const KNEE_MEL: f64 = 15.0;
 const NYQUIST_HZ: f64 = SAMPLE_RATE as f64 / 2.0;
 
-/// Returns `count` triangular filters, as rows of [`SPECTRUM_BINS`] weights. Each triangle has an area of one.
-pub fn filters(count: usize) -> Vec<f32> {
+/// Returns `count` triangular filters, as rows of `spectrum_bins` weights. Each triangle has an area of one.
+pub fn filters(count: usize, spectrum_bins: usize) -> Vec<f32> {
     // Above the knee, the frequency grows 6.4 times in 27 mels.
     let log_step = 6.4f64.ln() / 27.0;
     let highest_mel = KNEE_MEL + (NYQUIST_HZ / KNEE_HZ).ln() / log_step;
@@ -30,17 +30,24 @@ pub fn filters(count: usize) -> Vec<f32> {
         if mel < KNEE_MEL { KNEE_HZ * mel / KNEE_MEL } else { KNEE_HZ * ((mel - KNEE_MEL) * log_step).exp() }
     };
 
-    let mut weights = Vec::with_capacity(count * SPECTRUM_BINS);
+    let mut weights = Vec::with_capacity(count * spectrum_bins);
     for filter in 0..count {
         let (low, centre, high) = (edge_hz(filter), edge_hz(filter + 1), edge_hz(filter + 2));
-        for bin in 0..SPECTRUM_BINS {
-            let hz = NYQUIST_HZ * bin as f64 / (SPECTRUM_BINS - 1) as f64;
+        for bin in 0..spectrum_bins {
+            let hz = NYQUIST_HZ * bin as f64 / (spectrum_bins - 1) as f64;
             let rising = (hz - low) / (centre - low);
             let falling = (high - hz) / (high - centre);
             weights.push((rising.min(falling).max(0.0) * 2.0 / (high - low)) as f32);
         }
     }
     weights
+}
+
+/// Nearly all of a filter's weights are zero, so this keeps only the others, each with its bin.
+pub fn without_zeros(filters: &[f32], spectrum_bins: usize) -> Vec<Vec<(usize, f32)>> {
+    let sparse =
+        |filter: &[f32]| filter.iter().copied().enumerate().filter(|&(_, weight)| weight > 0.0).collect();
+    filters.chunks(spectrum_bins).map(sparse).collect()
 }
 
 /// Returns one row of `frame_count` values for each of `filters`. Frames past the end of `audio` are silent.
@@ -50,11 +57,7 @@ pub fn spectrogram(audio: &[f32], frame_count: usize, filters: &[f32]) -> Vec<f3
     let mut spectrum = fft.make_output_vec();
     let hann_window: Vec<f32> =
         (0..WINDOW_SAMPLES).map(|n| 0.5 - 0.5 * (TAU * n as f32 / WINDOW_SAMPLES as f32).cos()).collect();
-    // Nearly all of a filter's weights are zero, so only the others are kept, each with its bin.
-    let sparse_filters: Vec<Vec<(usize, f32)>> = filters
-        .chunks(SPECTRUM_BINS)
-        .map(|filter| filter.iter().copied().enumerate().filter(|&(_, weight)| weight > 0.0).collect())
-        .collect();
+    let sparse_filters = without_zeros(filters, SPECTRUM_BINS);
 
     let mut log_energies = vec![SILENCE_LOG_ENERGY; sparse_filters.len() * frame_count];
     let frames_with_audio = (audio.len() + WINDOW_SAMPLES / 2).div_ceil(HOP_SAMPLES);
@@ -89,7 +92,7 @@ mod tests {
 
     #[test]
     fn each_filter_has_an_area_of_about_one() {
-        for (index, filter) in filters(80).chunks(SPECTRUM_BINS).enumerate() {
+        for (index, filter) in filters(80, SPECTRUM_BINS).chunks(SPECTRUM_BINS).enumerate() {
             let area = filter.iter().sum::<f32>() * HZ_PER_BIN;
             assert!((area - 1.0).abs() < 0.1, "filter {index}: {area}");
         }
@@ -99,7 +102,7 @@ mod tests {
     fn a_tone_is_loudest_in_the_filter_of_its_frequency() {
         // The centres are 0.559 mels apart. 400 Hz is 6 mels, and 4,000 Hz is 35.2 mels.
         for (hz, filter) in [(400.0, 10), (4000.0, 62)] {
-            let rows = spectrogram(&one_second_of_tone(hz), 100, &filters(80));
+            let rows = spectrogram(&one_second_of_tone(hz), 100, &filters(80, SPECTRUM_BINS));
             let middle_frame: Vec<f32> = rows.chunks(100).map(|row| row[50]).collect();
             assert_eq!(index_of_best(&middle_frame), filter);
         }
@@ -109,7 +112,10 @@ mod tests {
     fn padding_is_the_same_as_recorded_silence() {
         let tone = one_second_of_tone(400.0);
         let with_silence = [tone.clone(), vec![0.0; SAMPLE_RATE]].concat();
-        assert_eq!(spectrogram(&tone, 200, &filters(80)), spectrogram(&with_silence, 200, &filters(80)));
-        assert_eq!(spectrogram(&[], 2, &filters(80)), [-1.5; 160]);
+        assert_eq!(
+            spectrogram(&tone, 200, &filters(80, SPECTRUM_BINS)),
+            spectrogram(&with_silence, 200, &filters(80, SPECTRUM_BINS))
+        );
+        assert_eq!(spectrogram(&[], 2, &filters(80, SPECTRUM_BINS)), [-1.5; 160]);
     }
 }

@@ -1,4 +1,4 @@
-//! Turns speech into text, with whisper.
+//! Turns speech into text. `routing` gives each turn to `parakeet` or to whisper, and the other files are whisper's.
 //!
 //! An `engine` only runs whisper's two networks. Earmark makes every decision itself, so that both engines give
 //! the same kind of result: the size of the `window`, the `language`, the `prompt`, the `decoding` of tokens,
@@ -11,12 +11,15 @@ pub mod convert;
 mod decoding;
 mod engine;
 mod ggml;
+mod guessing;
 pub mod hub_layout;
 mod judging;
 mod language;
 mod mel;
 mod model;
+pub mod parakeet;
 mod prompt;
+mod routing;
 mod scores;
 mod storage;
 mod together;
@@ -26,4 +29,6 @@ mod window;
 
 pub use language::is_language;
 pub use model::Pass;
+pub use parakeet::{Parakeet, is_parakeet_language};
+pub use routing::{LazyWhisper, Router, RouterParts};
 pub use whisper::{Backend, Whisper, WhisperOptions};

@@ -123,7 +123,7 @@ impl Model {
     }
 
     pub fn ends_sentence(&self, decoded: &Decoded) -> bool {
-        self.text_of(decoded).trim_end().trim_end_matches(CLOSING_QUOTES).ends_with(SENTENCE_ENDINGS)
+        ends_sentence(&self.text_of(decoded))
     }
 
     pub fn transcript_of(&self, decoded: &Decoded, language: Language, settles_language: bool) -> Transcript {
@@ -131,6 +131,11 @@ impl Model {
         let text = tidy_transcript(&self.text_of(decoded), script);
         let settled_language =
             if settles_language && !text.is_empty() { Some(language.code().to_owned()) } else { None };
-        Transcript { text, settled_language, has_looped: decoded.ran_away, ..Transcript::default() }
+        let language = Some(language.code().to_owned());
+        Transcript { text, language, settled_language, has_looped: decoded.ran_away, ..Transcript::default() }
     }
+}
+
+pub fn ends_sentence(text: &str) -> bool {
+    text.trim_end().trim_end_matches(CLOSING_QUOTES).ends_with(SENTENCE_ENDINGS)
 }

@@ -12,6 +12,7 @@ use earmark_core::time::Millis;
 
 use super::engine::{Engine, OnnxEngine, WhisperCppEngine};
 use super::ggml::GgmlFile;
+use super::guessing::{self, LanguageGuess};
 use super::model::{Model, Pass};
 use super::prompt::Prompts;
 use super::vocabulary::Vocabulary;
@@ -82,6 +83,10 @@ impl Whisper {
             is_interrupted: AtomicBool::new(false),
         };
         Ok(Self { model, set_terms: options.vocabulary, warning })
+    }
+
+    pub fn guess_language(&self, audio: &[f32]) -> Result<LanguageGuess, Fault> {
+        guessing::guess(&self.model, audio)
     }
 }
 

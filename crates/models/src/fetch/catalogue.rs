@@ -7,7 +7,7 @@ use earmark_core::ports::Fault;
 
 use super::folder::ModelFolder;
 use super::sources::{runtime_file_name, whisper_file_name};
-use crate::manifest::{MANIFEST, Manifest};
+use crate::manifest::{MANIFEST, Manifest, Size, TokenisedEntry};
 
 /// A model that Earmark can fetch.
 #[derive(Debug, Clone)]
@@ -15,6 +15,8 @@ pub struct Listing {
     pub name: &'static str,
     pub title: String,
     pub licence: &'static str,
+    /// What it takes to fetch it.
+    pub size: Size,
     /// The size of its files together, or `None` if any of them is missing.
     pub bytes: Option<u64>,
     files: Vec<String>,
@@ -23,30 +25,63 @@ pub struct Listing {
 impl ModelFolder {
     /// Lists every model, whether it is here or not.
     pub fn catalogue(&self) -> Vec<Listing> {
-        let Manifest { runtime, vad, voiceprint, segmentation, text, whisper } = &*MANIFEST;
-        let text_files = vec![text.weights.file.clone(), text.tokenizer.file.clone()];
+        let Manifest { runtime, vad, voiceprint, segmentation, text, parakeet, whisper } = &*MANIFEST;
+        let files_of =
+            |entry: &TokenisedEntry| vec![entry.weights.file.clone(), entry.tokenizer.file.clone()];
         let mut listings = vec![
-            self.listing("runtime", &runtime.title, &runtime.licence, vec![runtime_file_name()]),
-            self.listing("vad", &vad.title, &vad.licence, vec![vad.file.clone()]),
-            self.listing("voiceprint", &voiceprint.title, &voiceprint.licence, vec![voiceprint.file.clone()]),
+            self.listing(
+                "runtime",
+                &runtime.title,
+                &runtime.licence,
+                runtime.size,
+                vec![runtime_file_name()],
+            ),
+            self.listing("vad", &vad.title, &vad.licence, vad.size, vec![vad.file.clone()]),
+            self.listing(
+                "voiceprint",
+                &voiceprint.title,
+                &voiceprint.licence,
+                voiceprint.size,
+                vec![voiceprint.file.clone()],
+            ),
             self.listing(
                 "segmentation",
                 &segmentation.title,
                 &segmentation.licence,
+                segmentation.size,
                 vec![segmentation.weights.file.clone()],
             ),
-            self.listing("text", &text.title, &text.licence, text_files),
+            self.listing("text", &text.title, &text.licence, text.size, files_of(text)),
+            self.listing("parakeet", &parakeet.title, &parakeet.licence, parakeet.size, files_of(parakeet)),
         ];
-        for size in whisper.sizes.keys() {
+        for (size, entry) in &whisper.sizes {
             let title = format!("whisper {size}");
-            listings.push(self.listing(size, &title, &whisper.licence, vec![whisper_file_name(size)]));
+            listings.push(self.listing(
+                size,
+                &title,
+                &whisper.licence,
+                entry.size,
+                vec![whisper_file_name(size)],
+            ));
         }
         listings
     }
 
-    fn listing(&self, name: &'static str, title: &str, licence: &'static str, files: Vec<String>) -> Listing {
+    /// Whether all files of the model called `name` are here.
+    pub fn has(&self, name: &str) -> bool {
+        self.catalogue().iter().any(|model| model.name == name && model.bytes.is_some())
+    }
+
+    fn listing(
+        &self,
+        name: &'static str,
+        title: &str,
+        licence: &'static str,
+        size: Size,
+        files: Vec<String>,
+    ) -> Listing {
         let bytes = files.iter().map(|file| self.size_of(file)).sum();
-        Listing { name, title: title.to_owned(), licence, bytes, files }
+        Listing { name, title: title.to_owned(), licence, size, bytes, files }
     }
 
     /// Fetches a model if it is missing, and returns the path of its main file.
@@ -57,6 +92,7 @@ impl ModelFolder {
             "voiceprint" => self.voiceprint(),
             "segmentation" => self.segmentation(),
             "text" => self.text().map(|(weights, _)| weights),
+            "parakeet" => self.parakeet().map(|(weights, _)| weights),
             size => self.whisper(size),
         }
     }

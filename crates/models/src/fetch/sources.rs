@@ -9,7 +9,7 @@ use earmark_core::ports::Fault;
 
 use super::folder::{ModelFile, ModelFolder, Staging};
 use super::{http, wheel};
-use crate::asr::{convert, hub_layout};
+use crate::asr::{convert, hub_layout, parakeet};
 use crate::checksum::{self, Checksum};
 use crate::manifest::{HubFile, MANIFEST, Repository, WhisperSize};
 
@@ -68,6 +68,21 @@ impl ModelFolder {
         let entry = &MANIFEST.text;
         let fetch = |file| self.hub_file(&entry.title, &entry.repository, file);
         Ok((fetch(&entry.weights)?, fetch(&entry.tokenizer)?))
+    }
+
+    /// Parakeet's weights in 8 bits, and then its tokenizer. NVIDIA's own file is deleted once it is converted.
+    pub fn parakeet(&self) -> Result<(PathBuf, PathBuf), Fault> {
+        let entry = &MANIFEST.parakeet;
+        let source = "a computer on which `earmark models fetch parakeet` has converted it";
+        let file = ModelFile { title: &entry.title, name: &entry.weights.file, source };
+        let weights = self.find_or_fetch(&file, |staging| {
+            let original = staging.folder.join(&entry.weights.source);
+            let url = self.hub_url(&entry.repository, &entry.weights.source);
+            self.download_checked(&url, Some(&entry.weights.sha256), &original)?;
+            (self.progress)("Parakeet, converting", 0, None);
+            parakeet::weights::convert(&original, &staging.target)
+        })?;
+        Ok((weights, self.hub_file(&entry.title, &entry.repository, &entry.tokenizer)?))
     }
 
     fn hub_file(&self, title: &str, repository: &Repository, hub_file: &HubFile) -> Result<PathBuf, Fault> {

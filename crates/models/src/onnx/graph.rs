@@ -3,8 +3,8 @@
 use prost::Message;
 
 use super::messages::{
-    AttributeProto, AttributeType, ElementType, GraphProto, ModelProto, NodeProto, OperatorSetIdProto,
-    TensorProto, TensorTypeProto, TypeProto, ValueInfoProto,
+    AttributeProto, AttributeType, DimensionProto, ElementType, GraphProto, ModelProto, NodeProto,
+    OperatorSetIdProto, TensorProto, TensorShapeProto, TensorTypeProto, TypeProto, ValueInfoProto,
 };
 
 const IR_VERSION: i64 = 9;
@@ -54,13 +54,21 @@ pub struct Graph {
 impl Graph {
     /// Declares an input of floats, of any shape.
     pub fn input(&mut self, name: &str) -> Value {
-        self.message.inputs.push(float_tensor(name));
+        self.message.inputs.push(float_tensor(name, None));
+        name.to_owned()
+    }
+
+    /// Declares an input of floats, with the sizes that are known. ONNX Runtime needs them to optimise a graph.
+    pub fn input_of_shape(&mut self, name: &str, sizes: &[Option<usize>]) -> Value {
+        let dimension = |size: &Option<usize>| DimensionProto { size: size.map(|size| size as i64) };
+        let shape = TensorShapeProto { dimensions: sizes.iter().map(dimension).collect() };
+        self.message.inputs.push(float_tensor(name, Some(shape)));
         name.to_owned()
     }
 
     /// Makes `value` an output. A session returns the outputs in the order of these calls.
     pub fn output(&mut self, value: &Value) {
-        self.message.outputs.push(float_tensor(value));
+        self.message.outputs.push(float_tensor(value, None));
     }
 
     /// Adds a constant from its little-endian bytes.
@@ -152,7 +160,7 @@ impl Graph {
     }
 }
 
-fn float_tensor(name: &str) -> ValueInfoProto {
-    let tensor = TensorTypeProto { element_type: ElementType::F32 as i32 };
+fn float_tensor(name: &str, shape: Option<TensorShapeProto>) -> ValueInfoProto {
+    let tensor = TensorTypeProto { element_type: ElementType::F32 as i32, shape };
     ValueInfoProto { name: name.to_owned(), value_type: Some(TypeProto { tensor: Some(tensor) }) }
 }

@@ -14,6 +14,7 @@ use super::messages::ElementType;
 const TILE_ROWS: usize = 64;
 /// This is added to each row's largest activation, so that a row of zeros is not divided by zero.
 const MIN_ROW_SCALE: f32 = 1e-6;
+const FULL_BYTE_LIMIT: f32 = 127.0;
 
 /// The shape of a matrix of weights. It has a row for each output and a column for each input.
 #[derive(Debug, Clone, Copy)]
@@ -48,19 +49,52 @@ impl Graph {
         shape: MatrixShape,
         read_rows: impl Fn(Range<usize>) -> Result<Vec<f32>>,
     ) -> Result<Value> {
-        let matrix = quantise_weights(shape, weight_limit(), read_rows)?;
-        let weights = self.constant(ElementType::I8, &[shape.columns, shape.rows], matrix.transposed_bytes);
-        let weight_scales = self.floats(&[shape.rows], &matrix.row_scales);
+        Ok(self.multiply_quantised(input, quantise_weights(shape, weight_limit(), read_rows)?))
+    }
+
+    pub fn multiply_quantised(&mut self, input: &Quantised, matrix: QuantisedWeights) -> Value {
+        let rows = matrix.row_scales.len();
+        let columns = matrix.transposed_bytes.len() / rows.max(1);
+        let weights = self.constant(ElementType::I8, &[columns, rows], matrix.transposed_bytes);
+        let weight_scales = self.floats(&[rows], &matrix.row_scales);
         let operands = [&input.bytes, &weights, &input.scale, &weight_scales, &input.zero_point];
         let product = self.apply("com.microsoft.MatMulIntegerToFloat", &operands, &[]);
-        Ok(self.apply("Mul", &[&product, &input.row_scales], &[]))
+        self.apply("Mul", &[&product, &input.row_scales], &[])
     }
 }
 
-struct QuantisedWeights {
+pub struct QuantisedWeights {
     /// The weights as signed bytes, one column after another, which is the order that the operator takes.
-    transposed_bytes: Vec<u8>,
-    row_scales: Vec<f32>,
+    pub transposed_bytes: Vec<u8>,
+    pub row_scales: Vec<f32>,
+}
+
+impl QuantisedWeights {
+    /// Weights for a file, which may be copied to a computer with another CPU.
+    pub fn in_full_bytes(
+        shape: MatrixShape,
+        read_rows: impl Fn(Range<usize>) -> Result<Vec<f32>>,
+    ) -> Result<Self> {
+        quantise_weights(shape, FULL_BYTE_LIMIT, read_rows)
+    }
+
+    /// Makes weights in full bytes as small as this CPU needs them.
+    pub fn fitted_to_this_cpu(self) -> Self {
+        self.with_limit(weight_limit())
+    }
+
+    fn with_limit(mut self, limit: f32) -> Self {
+        if limit < FULL_BYTE_LIMIT {
+            let factor = limit / FULL_BYTE_LIMIT;
+            for byte in &mut self.transposed_bytes {
+                *byte = round_to_byte(f32::from(byte.cast_signed()) * factor);
+            }
+            for scale in &mut self.row_scales {
+                *scale /= factor;
+            }
+        }
+        self
+    }
 }
 
 /// Scales each row so that its largest magnitude becomes `limit`, and rounds it.
@@ -96,7 +130,7 @@ fn weight_limit() -> f32 {
     if !(is_x86_feature_detected!("avx512vnni") || is_x86_feature_detected!("avxvnni")) {
         return 64.0;
     }
-    127.0
+    FULL_BYTE_LIMIT
 }
 
 #[inline]
@@ -130,6 +164,15 @@ mod tests {
     fn the_largest_magnitude_may_be_that_of_a_negative_value() {
         assert_eq!(largest_magnitude(&[0.5, -3.0, 2.0]), 3.0);
         assert_eq!(largest_magnitude(&[]), 0.0);
+    }
+
+    #[test]
+    fn stored_weights_keep_their_values_on_a_cpu_that_takes_only_seven_bits() {
+        let read_rows = |_| Ok(vec![-2.0, 0.5, 2.0]);
+        let stored = QuantisedWeights::in_full_bytes(MatrixShape { rows: 1, columns: 3 }, read_rows).unwrap();
+        let fitted = stored.with_limit(64.0);
+        assert_eq!(fitted.transposed_bytes, [-64, 16, 64].map(i8::cast_unsigned));
+        assert!((fitted.row_scales[0] - 2.0 / 64.0).abs() < 1e-6);
     }
 
     #[test]

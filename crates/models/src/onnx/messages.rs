@@ -108,4 +108,18 @@ pub struct TypeProto {
 pub struct TensorTypeProto {
     #[prost(int32, tag = "1")]
     pub element_type: i32,
+    #[prost(message, tag = "2")]
+    pub shape: Option<TensorShapeProto>,
+}
+
+#[derive(Message)]
+pub struct TensorShapeProto {
+    #[prost(message, repeated, tag = "1")]
+    pub dimensions: Vec<DimensionProto>,
+}
+
+#[derive(Message)]
+pub struct DimensionProto {
+    #[prost(int64, optional, tag = "1")]
+    pub size: Option<i64>,
 }

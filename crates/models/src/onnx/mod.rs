@@ -6,5 +6,5 @@ mod messages;
 mod runtime;
 
 pub use graph::{Attribute, Graph, Value};
-pub use int8::{MatrixShape, Quantised, largest_magnitude, round_to_byte};
+pub use int8::{MatrixShape, Quantised, QuantisedWeights, largest_magnitude, round_to_byte};
 pub use runtime::Runtime;

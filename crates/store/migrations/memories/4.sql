@@ -35,14 +35,17 @@ UPDATE spellings SET (memory, n) = (
 CREATE INDEX spellings_by_line ON spellings (memory, n);
 
 -- Kept audio that touches a forgotten line may hold the edge of its words. A row here is a part of a file, in
--- milliseconds, that the next scrub makes silent. The second pass never hears such audio.
+-- milliseconds, that the next scrub makes silent.
 CREATE TABLE audio_to_mute (
     audio INTEGER NOT NULL REFERENCES kept_audio ON DELETE CASCADE,
     start INTEGER NOT NULL,
     end   INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX audio_to_mute_by_audio ON audio_to_mute (audio);
-ALTER TABLE kept_audio ADD COLUMN is_muted INTEGER NOT NULL DEFAULT 0;
+-- The second pass hears neither such audio, nor what the best model has heard already.
+ALTER TABLE kept_audio ADD COLUMN is_final INTEGER NOT NULL DEFAULT 0;
+DROP INDEX kept_audio_by_model;
+CREATE INDEX kept_audio_by_model ON kept_audio (is_final, refined_by);
 
 -- What the user has forgotten, so that restoring an older backup can forget it again. An id may be a telling word,
 -- so only its checksum is kept.

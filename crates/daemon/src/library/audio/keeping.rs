@@ -39,13 +39,14 @@ impl AudioKeeping {
         Some(EncodedAudio { contents: outcome.ok()?, duration: duration_of(audio.len() as u64) })
     }
 
-    /// Keeps `audio`, which was spoken at `spoken_at`.
+    /// Keeps `audio`, which was spoken at `spoken_at`. If its words are final, no second pass hears it.
     pub fn keep(
         &self,
         store: &Writer,
         owner: AudioOwner,
         spoken_at: Millis,
         audio: &EncodedAudio,
+        is_final: bool,
     ) -> Result<()> {
         let now = self.clock.now();
         // An old recording that is brought in now would otherwise be deleted before anyone could check it.
@@ -56,6 +57,7 @@ impl AudioKeeping {
             dated,
             duration: audio.duration,
             bytes: audio.contents.len(),
+            is_final,
         })?;
         let outcome = self.files.write(id, &audio.contents);
         self.failure.record(&outcome);

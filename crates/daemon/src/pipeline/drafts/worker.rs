@@ -52,7 +52,7 @@ impl DraftWorker {
         let Some(transcriber) = self.transcribers.iter().find_map(ModelSlot::ready) else { return Ok(()) };
         let spool = self.queue.spool();
         for clip in self.drafts.outdated_clips()? {
-            // A clip that recognition has tried more than once may be one that crashes whisper.
+            // A clip that recognition has tried more than once may be one that crashes the model.
             if clip.attempts > 1 {
                 continue;
             }

@@ -104,7 +104,7 @@ impl LineWriter {
         let SpokenTurn { start, end, ref transcript, ref voice, .. } = ready.turn;
         let (stream, device) = (ready.clip.stream.id, &ready.clip.stream.device);
         let keep_audio = |owner| match &ready.audio {
-            Some(audio) => self.audio.keep(store, owner, start, audio),
+            Some(audio) => self.audio.keep(store, owner, start, audio, transcript.is_final),
             None => Ok(()),
         };
         if transcript.text.is_empty() {

@@ -112,7 +112,7 @@ impl RecognitionWorker {
             return Ok(true);
         }
 
-        // The attempt is counted first, because a crash inside whisper leaves no chance to count it afterwards.
+        // The attempt is counted first, because a crash inside a model leaves no chance to count it afterwards.
         self.set_attempts(&clips, 1)?;
         let spellings = self.library.read(|store| store.spellings())?;
         transcriber.prefer_spellings(&right_spellings(&spellings));

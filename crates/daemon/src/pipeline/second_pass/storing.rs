@@ -20,7 +20,7 @@ pub(super) fn unheard(store: &Reader, key: MemoryKey, model: &str) -> Result<Vec
     let mut pieces = store.kept_audio_of(key)?;
     pieces.retain(|piece| {
         piece.refined_by != model
-            && !piece.is_muted
+            && !piece.is_final
             && (piece.unclear.is_none() || Some(piece.line + 1) == next_number)
     });
     Ok(pieces)

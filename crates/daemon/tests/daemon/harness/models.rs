@@ -34,6 +34,8 @@ pub const FAILING_WORDS: &str = "failing words";
 pub const MUMBLING: &str = "mumbling";
 /// The first pass hears what is before this in a phrase, and the second pass hears what is after it.
 const HEARD_AGAIN_AS: &str = " => ";
+/// Words that begin with this are final.
+pub const BY_THE_BEST_MODEL: &str = "Surely";
 /// A sound that passes for words in a draft, but not when it is transcribed for a line.
 pub const NOISE: &str = "noise";
 
@@ -177,6 +179,7 @@ pub struct ScriptedTranscriber {
     blocked_changed: Condvar,
     requested: Mutex<Vec<String>>,
     failures: AtomicUsize,
+    pub idle_checks: AtomicUsize,
 }
 
 impl ScriptedTranscriber {
@@ -251,7 +254,11 @@ impl Transcriber for ScriptedTranscriber {
         if text == NOISE && !self.takes_noise_for_words {
             return Ok(Transcript::default());
         }
-        Ok(Transcript { text, ..Transcript::default() })
+        Ok(Transcript { is_final: text.starts_with(BY_THE_BEST_MODEL), text, ..Transcript::default() })
+    }
+
+    fn unload_if_idle(&self) {
+        self.idle_checks.fetch_add(1, SeqCst);
     }
 
     fn set_interrupted(&self, is_interrupted: bool) {

@@ -1,4 +1,4 @@
-//! Checks that the models load, and that whisper keeps up with speech on this computer.
+//! Checks that the models load, and that recognition keeps up with speech on this computer.
 
 use std::time::Instant;
 
@@ -7,7 +7,7 @@ use earmark_core::speech::audio::{SAMPLE_RATE, from_pcm16};
 use earmark_models::Pass;
 
 use super::check::Check;
-use crate::daemon::models::{ModelLoader, whisper_name};
+use crate::daemon::models::ModelLoader;
 use crate::settings::Settings;
 
 /// One synthetic English sentence: 16 kHz mono 16-bit samples, after the shortest WAV header.
@@ -17,7 +17,7 @@ const WORD_IN_SAMPLE: &str = "service";
 /// In seconds of work for one second of speech. Above this, a lively talk leaves little time for other work.
 const COMFORTABLE_PACE: f32 = 0.75;
 const FETCH: &str = "run `earmark models fetch`; if a model is damaged, `earmark models remove NAME` first";
-const USE_SMALLER: &str = "set asr_model in config.toml to a smaller size, such as \"base\"";
+const USE_SMALLER: &str = "set asr_model in config.toml to a small whisper, such as \"base\"";
 
 pub fn check_models(settings: &Settings) -> Vec<Check> {
     let mut loader = ModelLoader::new(settings);
@@ -27,18 +27,18 @@ pub fn check_models(settings: &Settings) -> Vec<Check> {
     }
 
     // Each model is dropped once it has loaded, so that they are never all in memory together.
-    let english = ["en".to_owned()];
     let mut optional_faults = vec![loader.voiceprint().err()];
     optional_faults.push(loader.segmentation().err());
     optional_faults.push(loader.text().err());
     if let Some(model) = loader.draft_model() {
-        optional_faults.push(loader.whisper(&model, &english, Pass::First).err());
+        optional_faults.push(loader.speech(&model, Pass::First).err());
     }
     if let Some(model) = &settings.refine_model {
-        optional_faults.push(loader.whisper(model, &english, Pass::Second).err());
+        optional_faults.push(loader.speech(model, Pass::Second).err());
     }
-    let whisper = loader.whisper(&settings.asr_model, &english, Pass::First);
-    let essential_faults = [loader.voice_activity().err(), whisper.as_ref().err().cloned()];
+    let speech = loader.speech(&settings.asr_model, Pass::First);
+    optional_faults.push(speech.as_ref().ok().and_then(|speech| speech.warning()).map(Fault));
+    let essential_faults = [loader.voice_activity().err(), speech.as_ref().err().cloned()];
 
     let mut checks = Vec::new();
     for fault in essential_faults.iter().flatten() {
@@ -50,8 +50,8 @@ pub fn check_models(settings: &Settings) -> Vec<Check> {
     if checks.is_empty() {
         checks.push(Check::ok("models", format!("all load, from {}", loader.folder.path.display())));
     }
-    if let Ok(whisper) = whisper {
-        let check = check_speed(&*whisper, &whisper_name(&settings.asr_model));
+    if let Ok(speech) = speech {
+        let check = check_speed(&*speech, &loader.speech_name(&settings.asr_model));
         checks.push(check.unwrap_or_else(|fault| Check::failed("speed", fault, FETCH)));
     }
     checks
@@ -62,12 +62,13 @@ fn cause_of(fault: &Fault) -> String {
     fault.0.replace(": downloads are off (EARMARK_OFFLINE)", "")
 }
 
-fn check_speed(whisper: &dyn Transcriber, name: &str) -> Result<Check, Fault> {
+fn check_speed(speech: &dyn Transcriber, name: &str) -> Result<Check, Fault> {
     let audio = from_pcm16(&SAMPLE[WAV_HEADER_BYTES..]);
+    let english = ["en".to_owned()];
     // The first run also allocates buffers, so only the second is timed.
-    whisper.transcribe(&audio, &[])?;
+    speech.transcribe(&audio, &english)?;
     let began = Instant::now();
-    let transcript = whisper.transcribe(&audio, &[])?;
+    let transcript = speech.transcribe(&audio, &english)?;
     let pace = began.elapsed().as_secs_f32() * SAMPLE_RATE as f32 / audio.len() as f32;
 
     if !transcript.text.contains(WORD_IN_SAMPLE) {

@@ -10,5 +10,6 @@ mod onnx;
 mod whisper_cpp;
 
 pub use interface::{Decoder, Engine};
+pub use matrix::{Matrix, MatrixStore};
 pub use onnx::OnnxEngine;
 pub use whisper_cpp::WhisperCppEngine;
