@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from bench import (
+    calls,
     corpus,
     files,
     kills,
@@ -24,9 +25,11 @@ from bench.peers import ROOT, FasterWhisper, Peer, WhisperCpp
 PARTS = (
     "files",
     "voices",
+    "calls",
     "people",
     "second-pass",
     "live",
+    "live-errors",
     "quiet",
     "soak",
     "search",
@@ -36,7 +39,7 @@ PARTS = (
     "simulation",
 )
 PEERS = (FasterWhisper.name, WhisperCpp.name)
-LIVE_GROUPS = ("en-clean", "worn-home")
+LIVE_GROUPS = ("en-clean", "worn-home", "worn-cafe")
 WORK = ROOT / "target/bench"
 
 
@@ -66,6 +69,8 @@ def main() -> None:
         files.measure(recordings, peers)
     if "voices" in options.parts:
         voices.measure(options.corpus)
+    if "calls" in options.parts:
+        calls.measure(options.corpus)
     if "people" in options.parts:
         people.measure(options.corpus)
     if "second-pass" in options.parts:
@@ -78,6 +83,8 @@ def main() -> None:
         chosen = [first_of_group[group] for group in LIVE_GROUPS if group in first_of_group]
         for recording in chosen or conversations[:1]:
             live.measure(recording, peers)
+    if "live-errors" in options.parts:
+        live.measure_errors([each for each in recordings if each.text])
     if "quiet" in options.parts:
         live.measure_quiet()
     if "soak" in options.parts:

@@ -14,8 +14,8 @@ from bench.scoring import Line, Ratio
 EARMARK = "Earmark"
 
 
-def import_recording(recording: Recording) -> tuple[list[Line], Run]:
-    with daemon.in_temporary_home() as earmark:
+def import_recording(recording: Recording, **settings: str) -> tuple[list[Line], Run]:
+    with daemon.in_temporary_home(**settings) as earmark:
         earmark.start("--no-mic")
         earmark.enrol(recording.enrolment)
         wav = corpus.write_wav(corpus.read(recording.audio), earmark.home / "recording.wav")

@@ -1,7 +1,9 @@
-"""Live listening: CPU time beside the peers, the delay of lines, and the cost of a quiet room."""
+"""Live listening: errors and CPU time beside the peers, the delay of lines, and the cost of a quiet room."""
 
 import sqlite3
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -11,12 +13,14 @@ from bench import corpus, daemon, scoring
 from bench.corpus import RATE, Audio, Recording
 from bench.peers import Peer
 from bench.report import table
-from bench.scoring import Line
+from bench.scoring import Line, Ratio
 
 # Models load during this much quiet before the speech, and the last line comes in this much after.
 LEAD_SECONDS = 6
 TAIL_SECONDS = 5
 QUIET_SECONDS = 60
+# Where only the words count, this many daemons listen at once. Two cores are far from full with them.
+REPLAYS_AT_ONCE = 5
 # A line's audio runs on this long after its speech.
 PADDING_SECONDS = 0.192
 # The standard deviation of a quiet room's samples: about -54 dBFS.
@@ -74,6 +78,22 @@ def measure(recording: Recording, peers: list[Peer]) -> None:
         )
     header = ["", "CPU seconds", "Errors", "Delay, s: median / 95th", "Me / Others / coverage", "Peak MB"]
     table(f"Live, on {recording.name} ({len(audio) / RATE:.0f} s)", header, rows)
+
+
+def measure_errors(recordings: list[Recording]) -> None:
+    """Replays each recording in real time, under default settings."""
+    errors: dict[str, Ratio] = defaultdict(Ratio)
+    marks: dict[str, list[Ratio]] = defaultdict(lambda: [Ratio()] * 3)
+    with ThreadPoolExecutor(REPLAYS_AT_ONCE) as pool:
+        sessions = pool.map(lambda recording: listen(recording, "auto"), recordings)
+        for recording, session in zip(recordings, sessions, strict=True):
+            group = recording.group
+            errors[group] += scoring.errors(recording, [line.text for line in session.lines])
+            if recording.enrolment:
+                own = scoring.marks(recording, session.lines)
+                marks[group] = [total + each for total, each in zip(marks[group], own, strict=True)]
+    rows: list[list[object]] = [[group, ratio, *marks[group]] for group, ratio in errors.items()]
+    table("Live", ["Recordings", "Errors", "Precision of Me", "Precision of Others", "Coverage"], rows)
 
 
 def measure_quiet() -> None:

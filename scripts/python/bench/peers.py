@@ -42,6 +42,8 @@ class FasterWhisper:
     name = "faster-whisper"
 
     def __init__(self, work: Path, size: str = SIZE) -> None:
+        # faster-whisper loads ONNX Runtime, which would otherwise report to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         # Imported late, so that the rest of this package works without it.
         from faster_whisper import WhisperModel
 

@@ -48,7 +48,7 @@ class Ratio:
 def _units(text: str, language: str | None) -> str:
     """What errors are counted in: words for English and digits, else characters and Latin words."""
     if language == "en":
-        return str(_english(text))
+        return re.sub(r"\bok\b", "okay", str(_english(text)))
     if language == "digits":
         words = re.findall(r"\d|[a-z]+", text.lower())
         return " ".join(DIGITS[int(word)] if word.isdigit() else word for word in words)

@@ -11,7 +11,8 @@ from bench.report import table
 from bench.scoring import Ratio
 
 SIZE = "large-v3-turbo"
-GROUPS = ("en-room", "worn-", "zh", "no-speech")
+# It skips the languages that Parakeet hears.
+GROUPS = ("zh", "no-speech")
 COLUMNS = (
     "Errors: first pass",
     "second pass",
