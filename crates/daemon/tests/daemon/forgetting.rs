@@ -192,6 +192,19 @@ fn a_request_that_confirms_a_preview_deletes_what_was_shown_and_nothing_that_cam
 }
 
 #[test]
+fn the_last_minutes_of_a_clock_that_is_a_year_behind_take_no_speech_of_a_bridge() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.transcriber.block();
+    earmark.send_packets(&packets("s", earmark.now() - MINUTE, &spoken(&["kept"]))).unwrap();
+    earmark.jump_clock(-365 * DAY);
+    let request = ForgetRequest { last_seconds: Some(60), ..Default::default() };
+    let preview = earmark.forget(ForgetRequest { dry_run: true, ..request.clone() }).unwrap().preview;
+    assert_eq!(earmark.forget(ForgetRequest { preview, ..request }).unwrap().queued_seconds, 0.0);
+    earmark.transcriber.unblock();
+    wait_until(|| earmark.export().contains("kept"));
+}
+
+#[test]
 fn a_preview_that_was_not_copied_whole_is_refused() {
     let request = ForgetRequest { last_seconds: Some(60), preview: "{".to_owned(), ..Default::default() };
     assert_refused(Earmark::new().forget(request), Code::InvalidArgument, "preview is not from a dry run");

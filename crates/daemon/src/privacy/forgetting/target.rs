@@ -156,7 +156,8 @@ impl Target {
         let mut parts = vec![part(device.clone(), period.start..self.moment.time)];
         for (bridge, &heard_until) in &self.moment.bridges_ahead {
             if device.as_ref().is_none_or(|device| device == bridge) {
-                parts.push(part(Some(bridge.clone()), self.moment.time.max(period.start)..heard_until));
+                let ahead = self.moment.time.max(period.start)..heard_until.min(period.end);
+                parts.push(part(Some(bridge.clone()), ahead));
             }
         }
         parts
