@@ -75,6 +75,13 @@ def test_setup_fetches_only_what_the_languages_need_and_says_how_much(home, scra
     assert f"Missing: {missing}. The download is about" in printed
 
 
+def test_setup_asks_before_it_uses_a_cloud_model_behind_a_local_address(home):
+    answers = "en\nn\nn\ny\ngpt-oss:120b-cloud\nn\n"
+    printed = home.run("setup", stdin=answers, EARMARK_ASR_MODEL="tiny").stdout
+    assert "is a cloud model, so they leave this computer" in printed
+    assert "\nsummary_url" not in (home.path / "config.toml").read_text()
+
+
 def test_doctor_names_what_is_missing_and_its_remedy(home, scratch):
     found = verdicts(home, EARMARK_MODELS=str(models_without(scratch, "ggml-tiny-q8_0.bin")))
     assert re.match("failed whisper tiny is missing.*earmark models fetch", found["models"])

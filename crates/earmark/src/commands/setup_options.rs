@@ -1,12 +1,14 @@
 //! The steps of `earmark setup` that offer what is off by default. Each says first what it costs in privacy.
 
+use std::time::Duration;
+
 use anyhow::{Result, anyhow, bail};
 use earmark_core::text::quoted;
 use earmark_daemon::Home;
 use earmark_models::Endpoint;
 
 use crate::settings::{self, MAX_DAYS, Settings};
-use crate::terminal::{self, ask, say};
+use crate::terminal::{self, ask, confirm, say};
 
 /// A week is long enough to notice a mistake and to check it.
 const USUAL_KEEP_AUDIO_DAYS: u32 = 7;
@@ -37,13 +39,13 @@ pub(super) fn choose_kept_audio(home: &Home, is_running: bool) -> Result<()> {
 }
 
 pub(super) fn choose_language_model(home: &Home, is_running: bool) -> Result<()> {
-    if Settings::load(home)?.summary_url.is_some() {
-        return say("Transcripts are sent to the language model at summary_url.");
+    if let Some(endpoint) = &Settings::load(home)?.summary_endpoint {
+        return say(format!("Transcripts are sent to {}.", endpoint.destination()));
     }
     terminal::write_rows([
         "A language model can write better titles and summaries, and find more commitments.",
         "Your transcripts then leave Earmark's process, the past ones too. They go to the address that you give,",
-        "and so they leave this computer unless that is a local server, such as Ollama or llama.cpp.",
+        "and so they leave this computer unless the model runs here, as it can with Ollama or llama.cpp.",
     ])?;
     let answer = ask(&format!("Use one? Type y for {USUAL_ENDPOINT}, or another address. [y/N]"))?;
     let url = match answer.to_lowercase().as_str() {
@@ -55,6 +57,11 @@ pub(super) fn choose_language_model(home: &Home, is_running: bool) -> Result<()>
     let model = ask("Type the model's name, as that server lists it:")?;
     if model.is_empty() {
         return say("No model was named, so no transcript is sent anywhere.");
+    }
+    let endpoint = Endpoint::new(url, model.clone(), None, Duration::ZERO)?;
+    say(format!("Transcripts will be sent to {}.", endpoint.destination()))?;
+    if !endpoint.is_local() && !confirm("Go on?")? {
+        return say("No transcript is sent anywhere.");
     }
     // The address turns the sending on, so it is written last.
     settings::file::set(home, "summary_model", model)?;
