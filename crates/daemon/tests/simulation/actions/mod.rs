@@ -80,6 +80,8 @@ fn run(simulation: &Simulation, operation: &Operation) {
             run_each(during);
             std::thread::sleep(CLOCK_CHECK_DELAY);
             simulation.set_clock_error(0);
+            // Days may pass in the next step, and a real daemon would look at the right clock many times in those.
+            std::thread::sleep(CLOCK_CHECK_DELAY);
         }
         Operation::Together(ref operations) => std::thread::scope(|scope| {
             let threads: Vec<_> =
