@@ -58,6 +58,16 @@ impl Name {
         };
         (1..=edits_allowed).contains(&strsim::osa_distance(&self.term, &other.term))
     }
+
+    /// Whether `guess` may be this name, given that a recogniser was unsure of it. That allows more than
+    /// [`Self::is_like`] does: a long name may have gained or lost a sound, and half of its letters may differ.
+    pub fn may_be_misheard_as(&self, guess: &Self) -> bool {
+        let is_close = self.term.len().min(guess.term.len()) >= 6
+            && self.sound.get(..2) == guess.sound.get(..2)
+            && strsim::osa_distance(&self.sound, &guess.sound) <= 1
+            && strsim::normalized_levenshtein(&self.term, &guess.term) >= 0.5;
+        is_close || self.is_like(guess)
+    }
 }
 
 fn latin_sound(term: &str) -> Option<String> {
@@ -123,6 +133,13 @@ mod tests {
         let terms: Vec<String> =
             names_in("The Siobhan call, 和王晓明").into_iter().map(|name| name.term).collect();
         assert_eq!(terms, ["siobhan", "王晓", "晓明"]);
+    }
+
+    #[test]
+    fn a_guess_may_be_a_long_name_with_another_sound_but_no_other_name() {
+        let may_be = |name, guess| Name::of(name).unwrap().may_be_misheard_as(&Name::of(guess).unwrap());
+        assert!(may_be("shivaun", "shavorin") && may_be("stephen", "steven"));
+        assert!(!may_be("marta", "mary") && !may_be("shivaun", "sheldon"));
     }
 
     #[test]

@@ -32,7 +32,7 @@ impl ChineseScript {
 pub fn tidy_transcript(raw: &str, chinese: Option<ChineseScript>) -> String {
     let spoken = sounds::without_descriptions(raw);
     let words: Vec<&str> = spoken.split_whitespace().filter(|word| !SPEAKER_SIGNS.contains(word)).collect();
-    let text = words.join(" ");
+    let text = in_modern_spelling(&words);
     if !text.contains(char::is_alphanumeric) || sounds::is_imitation(&text) {
         return String::new();
     }
@@ -40,6 +40,32 @@ pub fn tidy_transcript(raw: &str, chinese: Option<ChineseScript>) -> String {
         Some(script) => punctuate_chinese(&script.write(&text)),
         None => text,
     }
+}
+
+/// Joins the words. Models that learned from old books write "to morrow", which no search and no due date would find.
+fn in_modern_spelling(words: &[&str]) -> String {
+    let letters_of = |index: usize| words[index].trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let mut text = String::new();
+    for (index, word) in words.iter().enumerate() {
+        let ends_phrase = index + 1 == words.len() || !word.ends_with(char::is_alphabetic);
+        // This leaves "to day care" and "from day to day" alone.
+        let is_second_half = match letters_of(index).as_str() {
+            "morrow" => true,
+            "day" | "night" => {
+                ends_phrase && (index < 2 || !["day", "night"].contains(&letters_of(index - 2).as_str()))
+            }
+            _ => false,
+        };
+        if index > 0 && !(is_second_half && words[index - 1].eq_ignore_ascii_case("to")) {
+            text.push(' ');
+        }
+        if ["to-morrow", "to-day", "to-night"].contains(&letters_of(index).as_str()) {
+            text += &word.replacen('-', "", 1);
+        } else {
+            text += word;
+        }
+    }
+    text
 }
 
 /// Uses full-width punctuation beside Chinese characters, writes a space between two of them as a comma,
@@ -85,6 +111,8 @@ mod tests {
             (" I was (laughs) going (door closes) Then he left.", "I was going Then he left."),
             (" Achoo! Ah-choo!", ""),
             (" Ha ha, hahaha.", ""),
+            (" To morrow morning, to-night or to day.", "Tomorrow morning, tonight or today."),
+            (" We go to day care from day to day.", "We go to day care from day to day."),
             (" Um, uh", ""),
             (" Uh-huh.", "Uh-huh."),
             (" Uh-uh.", "Uh-uh."),

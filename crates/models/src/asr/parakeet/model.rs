@@ -11,7 +11,7 @@ use super::decoder::{Decoder, Written};
 use super::encoder::{Encoder, SUBSAMPLING};
 use super::features::{HOP_SAMPLES, features};
 use super::pieces::Pieces;
-use super::spelling::Speller;
+use super::spelling::{Speller, replace_guessed_names};
 use super::turns::{self, Piece, Words};
 use crate::onnx::Runtime;
 use crate::tensor_file::TensorFile;
@@ -65,7 +65,11 @@ impl Parakeet {
                 Piece { sample: frame * FRAME_SAMPLES + PIECE_DELAY_SAMPLES, log_probability },
             )
         };
-        Ok(turns::words_of_each(&Vec::from_iter(written.iter().map(with_text)), &spans))
+        let mut of_turns = turns::words_of_each(&Vec::from_iter(written.iter().map(with_text)), &spans);
+        for words in &mut of_turns {
+            replace_guessed_names(words, terms);
+        }
+        Ok(of_turns)
     }
 
     pub fn set_interrupted(&self, is_interrupted: bool) {

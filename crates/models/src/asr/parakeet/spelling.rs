@@ -2,22 +2,37 @@
 //!
 //! Parakeet takes no prompt. So wherever a word begins, the decoder is made to write each term, and the term is kept
 //! if that was not much less likely than the decoder's own choices. A term is written whole or not at all.
+//!
+//! That fails for a name whose spelling the decoder would never think of. But then it guesses at a spelling, and is
+//! unsure of it. So such a guess is also replaced by a term that is much like it.
 
 use anyhow::Result;
+use earmark_core::text::{Name, fold};
 
 use super::decoder::{Decoder, Path, Step};
 use super::pieces::{BLANK, Pieces};
+use super::turns::Words;
 
 /// A term may lose this much log probability for each letter after its first. A long term is seldom matched by chance.
 const ALLOWANCE_PER_LETTER: f32 = 1.5;
 /// Its first piece may lose no more than this, which also keeps nearly all terms from being tried at all.
 const MAX_LOSS_AT_START: f32 = 6.0;
-/// Under this log probability, the decoder is guessing at a spelling, as it does for a name that it has never seen.
-/// That it would guess other letters then counts for no more than this.
-const UNSURE_SCORE: f32 = -0.5;
-const MAX_LOSS_WHEN_UNSURE: f32 = 3.5;
 /// A term has no pause of more frames than this between two of its pieces: 0.6 s.
 const MAX_PAUSE_FRAMES: usize = 8;
+
+pub fn replace_guessed_names(words: &mut Words, terms: &[String]) {
+    let name_of = |word: &str| Name::of(&fold(word));
+    for guess in &words.guessed_names {
+        let Some(guessed) = name_of(guess) else { continue };
+        let may_be_meant =
+            |term: &&String| name_of(term).is_some_and(|name| name.may_be_misheard_as(&guessed));
+        if !terms.contains(guess)
+            && let Some(term) = terms.iter().find(may_be_meant)
+        {
+            words.text = words.text.replacen(guess, term, 1);
+        }
+    }
+}
 
 pub struct Speller<'a> {
     pub decoder: &'a Decoder,
@@ -47,8 +62,8 @@ impl Speller<'_> {
 
     /// Makes the decoder write `text`. Returns what is left of the allowance, unless that runs out.
     fn write(&self, mut path: Path, mut text: &str) -> Result<Option<(f32, Path)>> {
-        let later_letters = text.matches(char::is_alphanumeric).skip(1).count();
-        let mut allowance = ALLOWANCE_PER_LETTER * later_letters as f32;
+        let letters = text.matches(char::is_alphanumeric).count();
+        let mut allowance = ALLOWANCE_PER_LETTER * letters.saturating_sub(1) as f32;
         while !text.is_empty() {
             let Some(step) = self.step_after_pause(&mut path)? else { return Ok(None) };
             let score = |token: &usize| step.log_probabilities[*token];
@@ -56,8 +71,7 @@ impl Speller<'_> {
             let Some(token) = candidates.max_by(|left, right| score(left).total_cmp(&score(right))) else {
                 return Ok(None);
             };
-            let loss = score(&step.best) - score(&token);
-            allowance -= if score(&step.best) < UNSURE_SCORE { loss.min(MAX_LOSS_WHEN_UNSURE) } else { loss };
+            allowance -= score(&step.best) - score(&token);
             if allowance < 0.0 {
                 return Ok(None);
             }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// Under this confidence, the decoder was guessing at how a word is spelled.
+const GUESSING_CONFIDENCE: f32 = -0.3;
+
 /// A piece of a word, as the decoder wrote it.
 #[derive(Debug, Clone, Copy)]
 pub struct Piece {
@@ -16,6 +19,8 @@ pub struct Words {
     pub text: String,
     /// The pieces that have a letter or a digit. Punctuation says little about the audio.
     pub pieces: Vec<Piece>,
+    /// The words with a capital whose spelling the decoder was unsure of.
+    pub guessed_names: Vec<String>,
     /// The length of the turn.
     pub samples: usize,
 }
@@ -49,7 +54,12 @@ pub fn words_of_each(written: &[(&str, Piece)], spans: &[Range<usize>]) -> Vec<W
         let middle = spoken.get(spoken.len() / 2).unwrap_or(&word[0].1).sample;
         let index = spans.partition_point(|span| span.end <= middle).min(spans.len() - 1);
         let (turn, span) = (&mut turns[index], &spans[index]);
-        turn.text.extend(word.iter().map(|(text, _)| *text));
+        let text: String = word.iter().map(|(text, _)| *text).collect();
+        let letters = text.trim_matches(|c: char| !c.is_alphabetic());
+        if letters.starts_with(char::is_uppercase) && confidence_of(&spoken) < GUESSING_CONFIDENCE {
+            turn.guessed_names.push(letters.to_owned());
+        }
+        turn.text += &text;
         let within_turn =
             |piece: Piece| Piece { sample: piece.sample.clamp(span.start, span.end) - span.start, ..piece };
         turn.pieces.extend(spoken.into_iter().map(within_turn));

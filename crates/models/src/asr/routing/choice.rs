@@ -132,7 +132,7 @@ mod tests {
             Some(Piece { sample: step * STEP, log_probability: (*score)? })
         };
         let pieces = steps.iter().enumerate().filter_map(piece).collect();
-        Words { text: String::new(), pieces, samples: steps.len() * STEP }
+        Words { pieces, samples: steps.len() * STEP, ..Words::default() }
     }
 
     fn guess(language: &'static str, probability: f32, no_speech: f32) -> LanguageGuess {
