@@ -225,7 +225,7 @@ fn operation(rng: &mut Rng, depth: u32) -> Operation {
         // These copy a word that was read a moment ago, or move lines. The user would do neither while forgetting.
         (14 * top_level, &|rng| {
             use Correction::*;
-            let correction = pick(rng, [Retitle, Retitle, LearnSpelling, NameVoices, NameVoices, Undo]);
+            let correction = pick(rng, [Retitle, Retitle, LearnSpelling, NameVoices, Undo]);
             Correct { choice: rng.usize(..1000), correction }
         }),
         (2, &|_| Backup),

@@ -12,10 +12,10 @@ mod settling;
 use std::time::Duration;
 
 use earmark_api::{Client, EndRequest};
-use earmark_core::time::DAY;
+use earmark_core::time::{DAY, MINUTE};
 
 use crate::daemon::CLOCK_CHECK_DELAY;
-use crate::operations::Operation;
+use crate::operations::{Correction, Operation};
 use crate::simulation::Simulation;
 
 /// Runs one of a seed's operations, and then the checks that need not wait for the daemon.
@@ -54,6 +54,18 @@ fn run(simulation: &Simulation, operation: &Operation) {
         Operation::Forget { choice, only_one_line } => forgetting::forget(simulation, choice, only_one_line),
         Operation::ForgetLast { seconds, is_previewed } => {
             forgetting::forget_last(simulation, seconds, is_previewed)
+        }
+        Operation::Correct { choice, correction: Correction::NameVoices } => {
+            // The first conversation is too short to teach a voice, so its marks rest on the other two.
+            run_each(&[Operation::Speak { utterances: 2 }, Operation::Wait(15 * MINUTE)]);
+            for _ in 0..2 {
+                run_each(&[Operation::Speak { utterances: 6 }, Operation::End]);
+            }
+            corrections::correct(simulation, choice, Correction::NameVoices);
+            if choice.is_multiple_of(2) {
+                forgetting::forget_last(simulation, 600, false);
+                settling::assert_nothing_unwanted(simulation);
+            }
         }
         Operation::Correct { choice, correction } => corrections::correct(simulation, choice, correction),
         Operation::Backup => backups::back_up_and_restore(simulation),
