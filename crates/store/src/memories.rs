@@ -147,9 +147,9 @@ impl Reader<'_> {
         self.memories_where("started < ?1 AND ended < ?1 AND status <> 'ongoing'", [time])
     }
 
-    /// Returns the keys of the user's own recordings that the tools show, newest first.
+    /// Returns the keys of the user's own recordings, also those that no tool shows yet, newest first.
     pub fn own_recordings(&self) -> Result<Vec<MemoryKey>> {
-        let query = "SELECT key FROM memories WHERE status IN ('ongoing', 'finished') AND shared_by IS NULL
+        let query = "SELECT key FROM memories WHERE status <> 'note' AND shared_by IS NULL
                      ORDER BY started DESC, key DESC";
         self.sql().all(query, [], |row| row.get(0).map(MemoryKey))
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use earmark_core::message;
-use earmark_core::model::memory::{Line, ME, MarkOrigin, Memory, Speaker};
+use earmark_core::model::memory::{Line, ME, MarkOrigin, Memory, Speaker, Status};
 use earmark_core::ports::VoiceEncoder;
 use earmark_core::speech::recurring::{Appearance, appearances, recurring_voices};
 use earmark_core::speech::voice::Enrolment;
@@ -120,7 +120,7 @@ fn find(store: &Reader, encoder: &dyn VoiceEncoder) -> Result<Vec<Vec<Appearance
         if lines_left == 0 {
             break;
         }
-        if store.memory(key)?.is_none_or(|memory| memory.is_media) {
+        if store.memory(key)?.is_none_or(|memory| memory.is_media || memory.status == Status::Importing) {
             continue;
         }
         let spoken = store.latest_voices(key, encoder.id(), lines_left)?;

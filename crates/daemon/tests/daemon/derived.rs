@@ -202,6 +202,26 @@ fn a_learnt_spelling_goes_with_the_last_line_that_it_spelled() {
 }
 
 #[test]
+fn a_spelling_that_was_learnt_in_advance_stays_until_it_has_had_a_line_and_lost_it() {
+    let earmark = Earmark::new();
+    earmark.learn_spelling("Shivon", "Zxqvarn");
+    earmark.forget(lines_of(&earmark.converse(ME, &["Unrelated."]), &[])).unwrap();
+    assert_eq!(spelling_count(&earmark), 1);
+    earmark.forget(lines_of(&earmark.converse(ME, &["Ask Shivon."]), &[])).unwrap();
+    assert_secret_is_gone(&earmark);
+}
+
+#[test]
+fn a_correction_reaches_the_lines_of_a_late_upload_that_is_not_yet_shown() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.send_packets(&packets("s", earmark.now() - DAY, &spoken(&["Ask Shivon."]))).unwrap();
+    wait_until(|| earmark.export().contains("Shivon"));
+    assert!(earmark.memories().is_empty());
+    earmark.learn_spelling("Shivon", "Siobhan");
+    assert!(earmark.export().contains("Ask Siobhan."));
+}
+
+#[test]
 fn a_place_goes_with_the_minutes_in_which_it_was_set_or_with_its_last_memory() {
     let earmark = Earmark::new();
     let set_place = |place: &str| {

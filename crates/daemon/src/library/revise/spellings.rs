@@ -16,9 +16,12 @@ pub(super) fn plan(store: &Reader, plan: &Plan) -> Result<Vec<Update>> {
     let (mut staying, mut warnings) = (Vec::new(), Vec::new());
     let before = store.learnt_spellings()?;
     for mut learnt in before.clone() {
-        if learnt.line.as_ref().is_some_and(is_deleted) {
-            learnt.line = store.lines_spelled_by(&learnt)?.into_iter().find(|line| !is_deleted(line));
-            if learnt.line.is_none() {
+        // A spelling that was learnt before any line had its words rests on those that have got them since.
+        if learnt.line.as_ref().is_none_or(is_deleted) {
+            let spelled = store.lines_spelled_by(&learnt)?;
+            let had_line = learnt.line.is_some() || !spelled.is_empty();
+            learnt.line = spelled.into_iter().find(|line| !is_deleted(line));
+            if had_line && learnt.line.is_none() {
                 warnings.push(format!("the learnt spelling {} goes too", quoted(&learnt.spelling.right)));
                 continue;
             }
