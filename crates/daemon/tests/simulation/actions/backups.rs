@@ -37,10 +37,11 @@ pub fn back_up_and_restore(simulation: &Simulation) {
     };
     checks::assert_no_traces("a backup", &backup, &model, expect);
     checks::assert_nothing_extra(&records, &model, expect);
-    // Speech that still awaited recognition is in no backup.
+    // Speech that still awaited recognition is in no backup, and neither is an import that had not returned.
     let amounts = checks::amounts_in(&records_before);
     let stored_before =
         amounts.into_iter().filter(|(_, amount)| amount.is_certainly_whole()).map(|(word, _)| word);
+    let stored_before = stored_before.filter(|word| expected_before.get(word.0) == Some(&Expectation::Kept));
     if let Err(loss) = checks::find_all_kept(&records, &model, stored_before) {
         panic!("in a restored backup, {loss}");
     }

@@ -46,7 +46,9 @@ fn speak_one_word(simulation: &Simulation) {
         dated: start.wall..=start.wall,
         receipt: Receipt::Unknown,
     });
-    let (mut was_heard, mut walls) = (true, vec![start.wall]);
+    // A pause may have ended a moment ago, and what is said before the microphone opens again is not heard.
+    let (mut was_heard, mut walls) =
+        (simulation.daemon.command(&Command::IsMicrophoneOpen), vec![start.wall]);
     for piece in 0..((SPEECH_MS + QUIET_MS) / PIECE_MS) as usize {
         walls.push(simulation.pass_time(PIECE_MS).wall);
         let samples = piece * samples_in(PIECE_MS as usize)..(piece + 1) * samples_in(PIECE_MS as usize);
