@@ -104,7 +104,9 @@ impl ModelLoader {
         let whisper_fault = main.as_ref().err().cloned();
         let whisper = main.or_else(|fault| quick.clone().map_err(|_| fault))?;
 
-        let (runtime, threads, folder) = (self.runtime()?, self.threads(), self.folder.clone());
+        // A backlog is heard two windows at a time. For one live window, more threads would only cost battery.
+        let threads = self.threads().div_ceil(2);
+        let (runtime, folder) = (self.runtime()?, self.folder.clone());
         let on_disk = ModelFolder { offline: true, ..self.folder.clone() };
         Ok(Router::new(RouterParts {
             load_parakeet: Box::new(move || {
@@ -114,7 +116,10 @@ impl ModelLoader {
                 let (weights, tokenizer) = on_disk.parakeet()?;
                 Parakeet::load(&runtime, &weights, &tokenizer, threads).inspect(|_| return_freed_memory())
             }),
-            fetch_parakeet: Box::new(move || folder.parakeet().map(drop)),
+            // A load checks the file, so one that is here need not be read twice.
+            fetch_parakeet: Box::new(
+                move || if folder.has(PARAKEET) { Ok(()) } else { folder.parakeet().map(drop) },
+            ),
             language_detector: quick.unwrap_or_else(|_| Arc::clone(&whisper)),
             whisper,
             whisper_fault,
