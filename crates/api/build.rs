@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     let mut builder = tonic_prost_build::configure();
     // `earmark commitments --json` leaves out what is not known.
-    for field in ["by", "to", "due", "person", "request"] {
+    for field in ["by", "to", "due", "person", "request", "task", "settled_at", "settled_in", "moved_in"] {
         let path = format!(".earmark.v1.Commitment.{field}");
         builder = builder.field_attribute(path, r#"#[serde(skip_serializing_if = "Option::is_none")]"#);
     }

@@ -1,7 +1,5 @@
 //! Small memories and lines for unit tests.
 
-use std::convert::Infallible;
-
 use crate::digest::{Caption, Digest, Origin};
 use crate::model::ids::{MemoryKey, Revision};
 use crate::model::memory::{Line, Memory, OwnerPresence, Status};
@@ -41,9 +39,4 @@ pub(crate) fn lines(texts: &[&str]) -> Vec<Line> {
         Line { number, start, end: start + SECOND, text: (*text).to_owned(), ..Line::default() }
     };
     (1..).zip(texts).map(line).collect()
-}
-
-/// Finds a line by its number, as the store does.
-pub(crate) fn reader(lines: &[Line]) -> impl Fn(u32) -> Result<Option<Line>, Infallible> {
-    |number| Ok(lines.iter().find(|line| line.number == number).cloned())
 }

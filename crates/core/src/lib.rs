@@ -3,7 +3,8 @@
 //! Nothing here does IO or reads a clock. Time and model output come in as arguments.
 //!
 //! Imports point one way. Each of these may use only those before it: [`error`] and [`limits`], [`text`],
-//! [`argument`], [`time`], [`model`], [`commitments`], [`speech`] and [`digest`], [`search`], [`render`].
+//! [`argument`], [`time`], [`model`], [`commitments`], [`speech`] and [`digest`], [`search`], [`render`],
+//! [`reading`].
 //! [`ports`] lists the traits that other crates implement.
 
 #[cfg(not(unix))]
@@ -18,6 +19,7 @@ mod examples;
 pub mod limits;
 pub mod model;
 pub mod ports;
+pub mod reading;
 pub mod render;
 pub mod search;
 pub mod speech;

@@ -2,8 +2,8 @@
 //!
 //! A trait that the core's own rules use is defined beside those rules, and is only listed here.
 
-pub use crate::digest::written::LanguageModel;
 pub use crate::error::Fault;
+pub use crate::reading::LanguageModel;
 use crate::search::vector::TextVector;
 pub use crate::speech::segment::{VoiceActivity, VoiceDetector};
 pub use crate::speech::source::{AudioSource, Delivery};

@@ -2,7 +2,7 @@
 //!
 //! In each file, an empty line ends a conversation, and a star marks a line that makes a commitment.
 
-use earmark_core::commitments::{self, Quote};
+use earmark_core::commitments;
 use earmark_core::model::memory::{Line, Mark, MarkOrigin, Speaker};
 
 const TUNING: &str = include_str!("../../../tests/commitments/tuning.txt");
@@ -28,9 +28,9 @@ fn lines_of(conversation: &str) -> Vec<Line> {
 fn score(labelled: &str) -> (f32, f32, Vec<String>) {
     let (mut right, mut mistakes) = (0.0, Vec::new());
     for conversation in labelled.split("\n\n") {
-        let found = commitments::find(&lines_of(conversation), &[]);
+        let found = commitments::find(&lines_of(conversation));
         for (number, row) in (1..).zip(conversation.lines()) {
-            match (row.starts_with('*'), found.iter().any(|each| each.promise.number == number)) {
+            match (row.starts_with('*'), found.iter().any(|each| each.line.number == number)) {
                 (true, true) => right += 1.0,
                 (false, false) => {}
                 _ => mistakes.push(row.to_owned()),
@@ -58,36 +58,40 @@ fn the_other_half_reaches_the_aim() {
 
 #[test]
 fn an_accepted_request_is_made_by_the_one_who_accepts() {
-    let found =
-        commitments::find(&lines_of("Kim: Hi. Can you feed the cat?\nMe: Sure, leave it with me."), &[]);
+    let found = commitments::find(&lines_of("Kim: Hi. Can you feed the cat?\nMe: Sure, leave it with me."));
     let [only] = &found[..] else { panic!("{found:?}") };
-    assert_eq!((only.promise.number, only.promise.speaker()), (2, Some(Speaker::Me)));
+    assert_eq!((only.line.number, only.line.speaker()), (2, Some(Speaker::Me)));
     assert_eq!(only.request.as_ref().map(|line| line.text.as_str()), Some("Can you feed the cat?"));
 }
 
 #[test]
 fn nobody_accepts_their_own_request() {
-    assert_eq!(commitments::find(&lines_of("Me: Can you feed the cat?\nMe: Okay."), &[]), []);
+    assert_eq!(commitments::find(&lines_of("Me: Can you feed the cat?\nMe: Okay.")), []);
 }
 
 #[test]
-fn a_language_models_quotation_counts_only_if_a_line_bears_it_out() {
-    let lines = lines_of(
-        "Me: Fine. You'll have the keys by noon.\nKim: If it rains, I'll drive us.\nKim: I posted the letter.\n\
-         Kim: Will I get the keys?\nMe: I'll be honest with you.",
-    );
-    let check = |quotation| commitments::locate_quote(quotation, &lines);
-    let keys = Quote { line: 1, words: "You'll have the keys by noon.".to_owned() };
-    assert_eq!(check("you’ll have the keys"), Some(keys));
-    for quotation in [
-        "I'll bring the keys",
-        "I'll drive us",
-        "I posted the letter",
-        "Will I get the keys?",
-        "I'll be honest",
-        "keys",
-        "",
+fn a_reminder_and_a_dated_task_are_commitments_and_what_only_sounds_like_one_is_not() {
+    for (row, is_one) in [
+        ("Remind me to renew the permit on Monday.", true),
+        ("Remind me what the roofer is called.", false),
+        ("I need to post the form tomorrow.", true),
+        ("I need to sit down.", false),
+        ("提醒我明天交水费。", true),
+        ("我会在下周一把押金转给你。", true),
+        ("我下下个月五号把押金转给你。", true),
+        ("今天来不及了，下周一给你。", true),
+        ("我明天来不及给你。", false),
     ] {
-        assert_eq!(check(quotation), None, "{quotation}");
+        assert_eq!(commitments::find(&lines_of(&format!("Me: {row}"))).len(), usize::from(is_one), "{row}");
     }
+}
+
+#[test]
+fn a_sentence_over_several_lines_is_read_whole() {
+    let lines = lines_of(
+        "Kim: Right. So\nKim: that's it. I'll send the drawings\nKim: by Monday.\nLee: If it rains again,\nLee: I'll bring the cover.",
+    );
+    let found: Vec<_> =
+        commitments::find(&lines).into_iter().map(|each| (each.line.number, each.line.text)).collect();
+    assert_eq!(found, [(2, "I'll send the drawings by Monday.".to_owned())]);
 }

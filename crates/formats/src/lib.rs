@@ -15,6 +15,7 @@ mod limitless;
 mod limits;
 pub mod markdown;
 mod meetings;
+mod obsidian;
 mod omi;
 mod options;
 mod reading;
@@ -24,6 +25,7 @@ pub mod subtitles;
 mod text;
 mod timeline;
 mod utterance;
+pub mod week_note;
 mod whisper;
 
 pub use detection::{Format, is_transcript};

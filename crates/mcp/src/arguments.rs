@@ -47,6 +47,7 @@ fn to_field(parameter: &Parameter, value: &Value) -> Result<Value, String> {
     };
     match parameter.value_type {
         Type::Text | Type::OneOf(_) => to_text(value).ok_or_else(|| mistake("a string")),
+        Type::Json => Ok(value.as_str().map_or_else(|| value.to_string(), str::to_owned).into()),
         Type::Texts => {
             let items = decoded.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             items.iter().map(to_text).collect::<Option<Value>>().ok_or_else(|| mistake("a list of strings"))

@@ -6,6 +6,7 @@ use std::net::TcpListener;
 use std::time::Duration;
 
 use earmark_core::ports::LanguageModel;
+use earmark_core::reading::Prompt;
 use earmark_models::Endpoint;
 
 const COMPLETION: &str = r#"{"choices": [{"message": {"content": "done"}}]}"#;
@@ -34,7 +35,9 @@ fn exchange(replies: &[(&str, &str)]) -> (Result<String, String>, Vec<String>) {
     };
     std::thread::scope(|scope| {
         let requests = scope.spawn(|| replies.iter().map(answer).collect());
-        (endpoint.reply("Sum up.", "private words").map_err(|fault| fault.0), requests.join().unwrap())
+        let prompt =
+            Prompt { instructions: "Sum up.", text: "private words".to_owned(), schema: Default::default() };
+        (endpoint.reply(&prompt).map_err(|failure| failure.to_string()), requests.join().unwrap())
     })
 }
 
@@ -85,7 +88,7 @@ fn a_model_that_ran_out_of_tokens_while_reasoning_gets_more_of_them_once() {
         let cut_off = format!(r#"{{"choices": [{{"finish_reason": "length", "message": {message}}}]}}"#);
         let (reply, requests) = exchange(&[("200 OK", &cut_off), ("200 OK", COMPLETION)]);
         assert_eq!(reply.unwrap(), "done");
-        assert!(requests[0].contains(":1024") && requests[1].contains(":8192"));
+        assert!(requests[0].contains(":1638") && requests[1].contains(":8192"));
         let fault = exchange(&[("200 OK", &cut_off), ("200 OK", &cut_off)]).0.unwrap_err();
         assert!(fault.contains("reasoned until the limit"), "{fault}");
     }
@@ -103,5 +106,27 @@ fn a_completion_without_a_whole_answer_is_a_fault() {
             format!(r#"{{"choices": [{{"finish_reason": "{finish_reason}", "message": {message}}}]}}"#);
         let fault = exchange(&[("200 OK", &body)]).0.unwrap_err();
         assert!(fault.contains(cause) && !fault.contains("private"), "{fault}");
+    }
+}
+
+#[test]
+fn a_local_model_is_asked_not_to_reason_unless_its_server_refuses_that() {
+    let (reply, requests) =
+        exchange(&[("400 Bad Request", "invalid reasoning value"), ("200 OK", COMPLETION)]);
+    assert_eq!(reply.unwrap(), "done");
+    assert!(
+        requests[0].contains(r#""reasoning_effort":"none""#)
+            && requests[0].contains(r#""enable_thinking":false"#)
+    );
+    assert!(!requests[1].contains("reasoning_effort") && requests[1].contains("json_schema"));
+}
+
+#[test]
+fn a_reply_that_filled_the_context_is_not_taken_for_reasoning() {
+    let full = r#"{"choices": [{"finish_reason": "length", "message": {"content": ""}}], "usage": {"completion_tokens": 7}}"#;
+    for reply in
+        [("200 OK", full), ("400 Bad Request", r#"{"error": {"type": "exceed_context_size_error"}}"#)]
+    {
+        assert!(exchange(&[reply]).0.unwrap_err().contains("summary_context_tokens"));
     }
 }

@@ -1,12 +1,10 @@
-//! Titles and summaries, and which of them wait for the user's language model.
+//! Titles and summaries, and the lines that they rest on.
 
 use earmark_core::argument::{choose, name_of};
 use earmark_core::digest::{Caption, Digest, Origin};
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::model::memory::Memory;
 use earmark_core::model::sources::Sources;
 use earmark_core::search::CARD;
-use earmark_core::time::Millis;
 use rusqlite::{Row, params};
 
 use crate::database::Sql;
@@ -21,10 +19,6 @@ const ORIGINS: [(&str, Origin); 4] = [
     ("import", Origin::Import),
 ];
 
-/// Holds for a memory whose title or summary the language model may write. A memory that someone else shared
-/// is theirs, and is sent nowhere. The `+` keeps SQLite from choosing an index for that column.
-const NEEDS_SUMMARY: &str = "'lines' IN (title_origin, summary_origin) AND +shared_by IS NULL AND bytes > 0";
-
 pub(crate) fn digest_from(row: &Row) -> rusqlite::Result<Option<Digest>> {
     let title = caption_from(row, "title", "title_origin")?;
     let summary = caption_from(row, "summary", "summary_origin")?;
@@ -38,21 +32,9 @@ fn caption_from(row: &Row, text_column: &str, origin_column: &str) -> rusqlite::
 }
 
 impl Reader<'_> {
-    /// Returns the newest memory whose title or summary the language model may write `now`.
-    pub fn next_to_summarise(&self, now: Millis) -> Result<Option<(Memory, u32)>> {
-        let condition = format!("{NEEDS_SUMMARY} AND retry_at <= ? ORDER BY started DESC LIMIT 1");
-        let Some(memory) = self.memories_where(&condition, [now])?.pop() else { return Ok(None) };
-        let failures = self.sql().value("SELECT refusals FROM memories WHERE key = ?", [memory.key.0])?;
-        Ok(Some((memory, failures)))
-    }
-
     pub fn caption_sources(&self, key: MemoryKey) -> Result<Sources> {
         let query = "SELECT sources FROM caption_sources WHERE memory = ?";
         Ok(self.sql().first(query, [key.0], |row| from_json(row, 0))?.unwrap_or_default())
-    }
-
-    pub fn count_to_summarise(&self) -> Result<u32> {
-        self.sql().value(&format!("SELECT count(*) FROM memories WHERE {NEEDS_SUMMARY}"), [])
     }
 }
 
@@ -75,14 +57,6 @@ impl Writer<'_> {
             let insert = "INSERT INTO caption_sources (memory, sources) VALUES (?, ?)";
             self.sql().run(insert, params![key.0, to_json(sources)?])?;
         }
-        Ok(())
-    }
-
-    pub fn record_summary_failure(&self, key: MemoryKey, retry_at: Millis) -> Result<()> {
-        self.sql().run(
-            "UPDATE memories SET refusals = refusals + 1, retry_at = ? WHERE key = ?",
-            [retry_at, key.0],
-        )?;
         Ok(())
     }
 }

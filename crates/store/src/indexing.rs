@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{Collection, Line, MAX_LINE_NUMBER};
+use earmark_core::model::statement::Statement;
 use earmark_core::search::CARD;
-use earmark_core::text::{Name, index_terms, names_in};
+use earmark_core::text::{Name, index_terms, names_in, number_terms};
 use rusqlite::params;
 
 use crate::database::Sql;
@@ -26,29 +27,25 @@ fn rowid(memory: MemoryKey, number: u32) -> i64 {
     memory.0 * ROWS_PER_MEMORY + i64::from(number)
 }
 
+/// A statement is a way to find a line, so its words are indexed with the first line that it cites.
+fn with_statements(line: &Line, statements: &[Statement]) -> String {
+    let from_own = &statements[statements.partition_point(|each| each.first_line() < line.number)..];
+    let own = from_own.iter().take_while(|each| each.first_line() == line.number);
+    own.fold(line.text.clone(), |text, statement| format!("{text}\n{}", statement.all_text()))
+}
+
 /// Returns the query for one term. The quotes keep a term such as `NOT` from being read as syntax.
 pub(crate) fn phrase(collection: Collection, term: &str) -> String {
     format!("\"{}\"", indexed(collection, term).replace('"', ""))
 }
 
 impl Reader<'_> {
-    /// Returns the rowid of each card and line that has `term`, in order.
-    ///
-    /// It reads only the `memories` in a range of keys, and at most `limit` rows.
-    pub(crate) fn rows_with_term(
-        &self,
-        collection: Collection,
-        term: &str,
-        memories: RangeInclusive<MemoryKey>,
-        limit: u32,
-    ) -> Result<Vec<i64>> {
-        // With a parameter as its limit, SQLite would compile the statement again for each term.
-        let query = format!(
-            "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid LIMIT {limit}"
-        );
-        let (first, last) = (rowid(*memories.start(), CARD), rowid(*memories.end(), MAX_LINE_NUMBER));
-        let values = params![phrase(collection, term), first, last];
-        let mut rowids: Vec<i64> = self.sql().all(&query, values, |row| row.get(0))?;
+    /// Returns the rowid of each card and line that has all of `terms`, in order.
+    pub(crate) fn rows_with_terms(&self, collection: Collection, terms: &[String]) -> Result<Vec<i64>> {
+        let phrases: Vec<String> = terms.iter().map(|term| phrase(collection, term)).collect();
+        let query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid";
+        let mut rowids: Vec<i64> = self.sql().all(query, [phrases.join(" AND ")], |row| row.get(0))?;
+
         let query = "SELECT first_rowid, last_rowid FROM forgotten_words";
         for forgotten in self.sql().all(query, [], |row| Ok(row.get::<_, i64>(0)?..=row.get(1)?))? {
             let first = rowids.partition_point(|rowid| rowid < forgotten.start());
@@ -63,7 +60,8 @@ impl Reader<'_> {
         if number == CARD {
             return self.card_text(memory);
         }
-        Ok(self.line(memory, number)?.map(|line| line.text).unwrap_or_default())
+        let statements = self.statements(memory)?;
+        Ok(self.line(memory, number)?.map(|line| with_statements(&line, &statements)).unwrap_or_default())
     }
 
     /// Returns the searchable text of a memory's card: its title, its summary and the names on it.
@@ -86,8 +84,9 @@ impl Reader<'_> {
 impl Writer<'_> {
     pub(crate) fn index_lines(&self, memory: MemoryKey, lines: &[Line]) -> Result<()> {
         let mut names = BTreeSet::new();
+        let statements = self.statements(memory)?;
         for line in lines {
-            names.extend(self.insert_row(memory, line.number, &line.text)?);
+            names.extend(self.insert_row(memory, line.number, &with_statements(line, &statements))?);
         }
         self.insert_names(memory, names)
     }
@@ -149,6 +148,7 @@ impl Writer<'_> {
     /// Returns the terms of the row that may be names.
     fn insert_row(&self, memory: MemoryKey, number: u32, text: &str) -> Result<BTreeSet<Name>> {
         let mut terms = index_terms(text);
+        terms.extend(number_terms(text));
         let stored: Vec<String> = terms.iter().map(|term| indexed(collection_of(memory), term)).collect();
         let insert = "INSERT INTO words (rowid, terms) VALUES (?, ?)";
         self.sql().run(insert, params![rowid(memory, number), stored.join(" ")])?;

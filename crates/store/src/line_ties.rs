@@ -17,13 +17,17 @@ use crate::transaction::Writer;
 type StillHolds = fn(&Line, &Line) -> bool;
 
 /// Each of these has the columns `memory` and `n`, and loses a row when its line is deleted.
-const TIED_TABLES: [(&str, StillHolds); 5] = [
+const TIED_TABLES: [(&str, StillHolds); 8] = [
     ("kept_audio", |_, _| true),
     ("enrolments", |_, _| true),
     ("spellings", |_, _| true),
     // With its voice, the line would get its old speaker back when it is next marked.
     ("voices", |old, new| (old.mark, &old.person) == (new.mark, &new.person)),
-    ("promise_quotes", |old, new| old.text == new.text),
+    // These name lines inside their rows too, so whoever replaces a memory stores them again.
+    ("statements", |_, _| false),
+    ("commitments", |_, _| false),
+    ("commitment_updates", |_, _| false),
+    ("other_names", |_, _| false),
 ];
 
 impl Writer<'_> {

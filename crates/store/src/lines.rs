@@ -13,6 +13,7 @@ use crate::database::Sql;
 use crate::error::Result;
 use crate::transaction::{Reader, Writer};
 
+pub(crate) const LINE_COLUMNS: &str = "n, start, end, speaker, mark_origin, text, person, text_origin";
 pub(crate) const SELECT_LINES: &str =
     "SELECT n, start, end, speaker, mark_origin, text, person, text_origin FROM lines WHERE memory = ?";
 
@@ -72,6 +73,17 @@ impl Reader<'_> {
 
     pub fn line(&self, memory: MemoryKey, number: u32) -> Result<Option<Line>> {
         self.sql().first(&format!("{SELECT_LINES} AND n = ?"), params![memory.0, number], line_from)
+    }
+
+    /// Returns the numbers of a memory's lines that were spoken by one of these `people`, in order.
+    pub fn lines_spoken_by(&self, memory: MemoryKey, people: &[String]) -> Result<Vec<u32>> {
+        let query = "SELECT n FROM lines INDEXED BY lines_by_person WHERE person = ? AND memory = ?";
+        let mut numbers = Vec::new();
+        for person in people {
+            numbers.extend(self.sql().all(query, params![person, memory.0], |row| row.get::<_, u32>(0))?);
+        }
+        numbers.sort_unstable();
+        Ok(numbers)
     }
 
     /// Returns the highest number among the lines that a memory had at `revision`, or 0.

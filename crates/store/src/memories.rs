@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use earmark_core::digest::Digest;
+use earmark_core::digest::{Digest, Origin};
 use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::model::memory::{Collection, Memory, Original, OwnerPresence, Status};
 use earmark_core::model::record::Record;
@@ -16,12 +16,8 @@ use crate::digests::digest_from;
 use crate::encoding::{IS_FINISHED, collection_of, status_from, status_name};
 use crate::error::Result;
 use crate::note_rows::note_from;
-use crate::random::random;
+use crate::random::random_id;
 use crate::transaction::{Reader, Writer};
-
-/// Ids avoid the letters that are misread as digits. Each character stands for 5 bits.
-const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-const ID_LENGTH: usize = 7;
 
 pub(crate) const SELECT_CANDIDATES: &str = "SELECT key, started, ended, bytes, cjk_bytes, status = 'ongoing', role IS 'assistant', is_media FROM memories";
 
@@ -178,10 +174,7 @@ impl Writer<'_> {
     /// Returns a random id that starts with `initial`, and that no memory has.
     pub(crate) fn unused_id(&self, initial: char) -> Result<String> {
         loop {
-            let bits = random()?;
-            let letters =
-                (0..ID_LENGTH).map(|place| char::from(ID_ALPHABET[(bits >> (5 * place)) as usize % 32]));
-            let id: String = std::iter::once(initial).chain(letters).collect();
+            let id = random_id(initial)?;
             if self.memory_by_id(&id)?.is_none() {
                 return Ok(id);
             }
@@ -196,7 +189,8 @@ impl Writer<'_> {
         Ok(self.sql().prepare_cached(insert)?.query_row(values, memory_from)?)
     }
 
-    /// Stores a record as a finished memory, in the place of the one with the key `replaces`.
+    /// Stores a record as a finished memory, in the place of the one with the key `replaces`. What was inferred
+    /// from it is left to the caller, who may have more lines to add first.
     pub fn insert_record(
         &self,
         record: &Record,
@@ -214,8 +208,8 @@ impl Writer<'_> {
         let original = record.copy_of.as_ref();
         let saved_at = record.saved_at.unwrap_or(now);
         let insert = "INSERT INTO memories (key, id, status, device, shared_by, original_id, shared_at,
-                                            started, ended, total, saved_at, is_media)
-                      VALUES (?1, ?2, 'importing', ?3, ?4, ?5, ?6, ?7, ?7, coalesce(?8, 0), ?9, ?10) RETURNING key";
+                                            started, ended, total, saved_at, is_media, is_held)
+                      VALUES (?1, ?2, 'importing', ?3, ?4, ?5, ?6, ?7, ?7, coalesce(?8, 0), ?9, ?10, ?11) RETURNING key";
         let values = params![
             replaces.map(|old| old.0),
             id,
@@ -226,7 +220,8 @@ impl Writer<'_> {
             record.started,
             record.total,
             saved_at,
-            record.is_media
+            record.is_media,
+            digest.title.origin != Origin::Lines && digest.summary.origin != Origin::Lines
         ];
         let key = MemoryKey(self.sql().value(insert, values)?);
         self.tag_as_in(key, record)?;

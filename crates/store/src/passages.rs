@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::model::memory::{Line, Memory, Status};
-use earmark_core::search::passages::Span;
+use earmark_core::search::passages::{FIRST_STATEMENT_PART, Span};
 use earmark_core::search::vector::{Sketch, TextVector};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Row, params};
@@ -15,8 +15,9 @@ use crate::transaction::{Reader, Writer};
 
 const DELETE_PASSAGES: &str = "DELETE FROM passages WHERE memory = ? AND last_line >= ? AND first_line <= ?";
 
-fn span_from(row: &Row) -> rusqlite::Result<Span> {
-    Ok(Span { first: row.get(0)?, last: row.get(1)?, part: row.get(2)? })
+fn passage_from(row: &Row) -> rusqlite::Result<(Span, TextVector)> {
+    let bytes = row.get_ref(3)?.as_blob()?.try_into().map_err(|_| FromSqlError::InvalidType)?;
+    Ok((Span { first: row.get(0)?, last: row.get(1)?, part: row.get(2)? }, TextVector::from_bytes(bytes)))
 }
 
 impl Reader<'_> {
@@ -36,26 +37,17 @@ impl Reader<'_> {
         self.sql().value(statement, [revisions.start().0, revisions.end().0])
     }
 
-    /// Returns what `read` makes of each of a memory's passages, in order.
-    pub fn passages<T>(&self, memory: MemoryKey, read: impl Fn(Span, TextVector) -> T) -> Result<Vec<T>> {
-        self.passages_over(memory, 0..=u32::MAX, read)
+    /// Returns a memory's passages, in order.
+    pub fn passages(&self, memory: MemoryKey) -> Result<Vec<(Span, TextVector)>> {
+        let statement = "SELECT first_line, last_line, part, meaning FROM passages WHERE memory = ?
+                         ORDER BY first_line, last_line, part";
+        self.sql().all(statement, [memory.0], passage_from)
     }
 
-    /// The same for the passages that cover any of `lines`.
-    pub fn passages_over<T>(
-        &self,
-        memory: MemoryKey,
-        lines: RangeInclusive<u32>,
-        read: impl Fn(Span, TextVector) -> T,
-    ) -> Result<Vec<T>> {
-        // Passages do not overlap. So the search starts at the last one that begins no later than the first line.
-        let statement = "SELECT first_line, last_line, part, meaning FROM passages
-                         WHERE memory = ?1 AND last_line >= ?2 AND first_line <= ?3 AND first_line >= coalesce(
-                             (SELECT max(first_line) FROM passages WHERE memory = ?1 AND first_line <= ?2), 0)";
-        self.sql().all(statement, params![memory.0, lines.start(), lines.end()], |row| {
-            let bytes = row.get_ref(3)?.as_blob()?.try_into().map_err(|_| FromSqlError::InvalidType)?;
-            Ok(read(span_from(row)?, TextVector::from_bytes(bytes)))
-        })
+    /// Returns the vectors of the statements whose first line has this `number`.
+    pub fn statement_vectors(&self, memory: MemoryKey, number: u32) -> Result<Vec<TextVector>> {
+        let query = "SELECT first_line, last_line, part, meaning FROM passages WHERE memory = ? AND first_line = ? AND part >= ?";
+        self.sql().all(query, params![memory.0, number, FIRST_STATEMENT_PART], |row| Ok(passage_from(row)?.1))
     }
 
     /// Returns what `read` makes of the sketches of each memory in `keys` that has them, in order.
@@ -95,12 +87,19 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn update_sketches(&self, memory: MemoryKey) -> Result<()> {
-        let signs = self.passages(memory, |_, vector| vector.sketch())?;
+    pub(crate) fn update_sketches(&self, memory: MemoryKey) -> Result<()> {
+        let signs: Vec<Sketch> = self.passages(memory)?.iter().map(|(_, vector)| vector.sketch()).collect();
         self.sql().run(
             "INSERT OR REPLACE INTO sketches (memory, signs) VALUES (?, ?)",
             params![memory.0, signs.as_flattened()],
         )?;
+        Ok(())
+    }
+
+    /// Deletes the passages of the statements whose first line has this number. The caller updates the sketches.
+    pub(crate) fn delete_statement_passages(&self, memory: MemoryKey, number: u32) -> Result<()> {
+        let statement = "DELETE FROM passages WHERE memory = ? AND first_line = ? AND part >= ?";
+        self.sql().run(statement, params![memory.0, number, FIRST_STATEMENT_PART])?;
         Ok(())
     }
 

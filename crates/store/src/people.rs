@@ -74,6 +74,11 @@ impl Reader<'_> {
         Ok(spellings)
     }
 
+    /// Returns the people who took part in a memory.
+    pub fn participants(&self, memory: MemoryKey) -> Result<Vec<String>> {
+        self.names(memory, Relation::With)
+    }
+
     /// Returns how a profile, or else a line, spells `name`.
     pub fn known_person(&self, name: &str) -> Result<Option<String>> {
         let known = [self.enrolled_names()?, self.spellings_on_lines(name)?];

@@ -8,7 +8,7 @@ use crate::database::{Database, LARGE_PAGES, Migration, version_of_file};
 use crate::error::{Error, Result};
 use crate::reserve::{Reserve, ReserveInUse};
 use crate::transaction::{Reader, Writer};
-use crate::upgrade_4;
+use crate::{upgrade_4, upgrade_5};
 
 /// Add new migrations at the end. A released migration never changes.
 pub(crate) const MIGRATIONS: &[Migration] = &[
@@ -21,6 +21,11 @@ pub(crate) const MIGRATIONS: &[Migration] = &[
     Migration {
         complete: upgrade_4::complete,
         ..Migration::new(include_str!("../migrations/memories/4.sql"))
+    },
+    Migration {
+        sql: include_str!("../migrations/memories/5.sql"),
+        may_change: &["memories_to_write_up", "promise_quotes", "undo", "words_data", "words_idx"],
+        complete: upgrade_5::complete,
     },
 ];
 

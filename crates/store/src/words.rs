@@ -1,7 +1,5 @@
 //! The index of words, and of those among them that may be names.
 
-use std::ops::RangeInclusive;
-
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::Collection;
 use earmark_core::text::{Name, index_terms};
@@ -15,22 +13,22 @@ use crate::transaction::Reader;
 impl Reader<'_> {
     /// The memory and line number of everything that holds `term`, in that order.
     pub fn occurrences(&self, collection: Collection, term: &str) -> Result<Vec<(MemoryKey, u32)>> {
-        let any_key = MemoryKey(i64::MIN / ROWS_PER_MEMORY)..=MemoryKey(i64::MAX / ROWS_PER_MEMORY);
-        self.occurrences_in(collection, term, any_key, u32::MAX)
+        self.occurrences_of_all(collection, &[term.to_owned()])
     }
 
-    /// The first `limit` of those [`Self::occurrences`] that are in a range of `memories`.
-    pub fn occurrences_in(
+    /// The same for everything that holds all of `terms`. It is empty if there are none.
+    pub fn occurrences_of_all(
         &self,
         collection: Collection,
-        term: &str,
-        memories: RangeInclusive<MemoryKey>,
-        limit: u32,
+        terms: &[String],
     ) -> Result<Vec<(MemoryKey, u32)>> {
+        if terms.is_empty() {
+            return Ok(Vec::new());
+        }
         let split = |rowid: i64| {
             (MemoryKey(rowid.div_euclid(ROWS_PER_MEMORY)), rowid.rem_euclid(ROWS_PER_MEMORY) as u32)
         };
-        Ok(self.rows_with_term(collection, term, memories, limit)?.into_iter().map(split).collect())
+        Ok(self.rows_with_terms(collection, terms)?.into_iter().map(split).collect())
     }
 
     /// Up to `limit` terms that begin with `start`, which has only lower-case Latin letters.

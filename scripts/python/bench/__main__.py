@@ -9,6 +9,7 @@ from bench import (
     corpus,
     files,
     kills,
+    life,
     live,
     people,
     privacy,
@@ -33,6 +34,7 @@ PARTS = (
     "quiet",
     "soak",
     "search",
+    "life",
     "scale",
     "privacy",
     "kills",
@@ -51,6 +53,7 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS, help="only these")
     parser.add_argument("--no-peers", action="store_true", help="measure Earmark alone")
     parser.add_argument("--lines", nargs="+", type=int, default=[10**6, 10**7], help="for the scale part")
+    parser.add_argument("--readings", type=Path, metavar="FOLDER", help="exports of the life sets, once read")
     options = parser.parse_args()
 
     recordings = [
@@ -92,6 +95,8 @@ def main() -> None:
     question_sets = questions.load(options.corpus / "search")
     if "search" in options.parts:
         search.measure(question_sets + questions.load(questions.EVERYDAY))
+    if "life" in options.parts:
+        life.measure(options.corpus / "life", options.readings)
     if "scale" in options.parts:
         scale.measure(question_sets, conversations[0], options.lines)
     if "privacy" in options.parts:

@@ -18,8 +18,6 @@ class Question:
     summary: str | None
     # The arguments that limit the search to a period.
     period: dict[str, str]
-    # The memories that take up the matter of the first one, or None where that is not labelled.
-    later: list[str] | None
 
     def is_answered_by(self, memory: str, line: int) -> bool:
         return memory in self.memories and any(first <= line <= last for first, last in self.spans)
@@ -32,7 +30,7 @@ class QuestionSet:
     questions: list[Question]
 
     def records(self) -> list[Any]:
-        return _json_lines(self.file)
+        return json_lines(self.file)
 
 
 def load(folder: Path) -> list[QuestionSet]:
@@ -41,23 +39,23 @@ def load(folder: Path) -> list[QuestionSet]:
 
 def _question_set(path: Path) -> QuestionSet:
     name = path.name.split(".")[0]
-    questions = [_question(each) for each in _json_lines(path.with_name(f"{name}.questions.jsonl"))]
+    questions = [_question(each) for each in json_lines(path.with_name(f"{name}.questions.jsonl"))]
     return QuestionSet(name, path, questions)
 
 
 def _question(fields: Any) -> Question:
     period = {name: fields[name] for name in ("time_from", "time_to") if name in fields}
-    spans, summary, later = fields.get("lines", []), fields.get("summary"), fields.get("later")
-    return Question(fields["query"], fields["memories"], spans, summary, period, later)
+    spans, summary = fields.get("lines", []), fields.get("summary")
+    return Question(fields["query"], fields["memories"], spans, summary, period)
 
 
 def absent_from(question_set: QuestionSet, kind: str) -> list[str]:
     """The queries for a name or a topic whose main word is nowhere in the set."""
     text = question_set.file.read_text(encoding="utf-8").lower()
-    queries = _json_lines(EVERYDAY / "absent.jsonl")
+    queries = json_lines(EVERYDAY / "absent.jsonl")
     return [each["query"] for each in queries if each["kind"] == kind and each["word"] not in text]
 
 
-def _json_lines(path: Path) -> list[Any]:
+def json_lines(path: Path) -> list[Any]:
     with path.open(encoding="utf-8") as file:
         return [json.loads(line) for line in file if line.strip()]

@@ -1,4 +1,4 @@
-"""Retrieval: the right memory, the right rows, the later word, and no sure match where there is none."""
+"""Retrieval: the right memory, the right rows, and no sure match where there is none."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from bench.report import table
 from bench.scoring import Ratio
 
 MEASURES = ("hit@1", "hit@5", "A right memory is sure", "A row in the marked span")
-LINKED_QUESTIONS = 200
 
 
 @dataclass(frozen=True)
@@ -16,14 +15,13 @@ class Hit:
     memory: str
     lines: list[int]
     is_sure: bool
-    later: list[str]
 
 
 def ask(call: client.Client, query: str, **period: str) -> list[Hit]:
     """The cards in the order in which a reader sees them."""
     reply = call("SearchMemory", query=query, **period)
     return [
-        Hit(hit.memory.id, [line.n for line in hit.lines], is_sure, [later.memory_id for later in hit.later])
+        Hit(hit.memory.id, [line.n for line in hit.lines], is_sure)
         for hits, is_sure in ((reply.hits, True), (reply.weak_hits, False))
         for hit in hits
     ]
@@ -55,27 +53,6 @@ def score_absent(call: client.Client, question_set: QuestionSet) -> list[Ratio]:
     return ratios
 
 
-def score_later(call: client.Client, questions: list[Question]) -> list[Ratio]:
-    """The recall and the precision of the later memories on the card of each question's first memory."""
-    recall = precision = Ratio()
-    for question in questions:
-        if question.later is None:
-            continue
-        hits = ask(call, question.query)
-        named = {later for hit in hits if hit.memory == question.memories[0] for later in hit.later}
-        right = len(named & set(question.later))
-        recall += Ratio(right, len(question.later))
-        precision += Ratio(right, len(named))
-    return [recall, precision]
-
-
-def score_linked(call: client.Client, questions: list[Question]) -> Ratio:
-    """How many sure hits name a later memory. In a set of unrelated talks, each one that does is wrong."""
-    asked = questions[:LINKED_QUESTIONS]
-    hits = [hit for each in asked for hit in ask(call, each.query, **each.period) if hit.is_sure]
-    return Ratio(sum(bool(hit.later) for hit in hits), len(hits))
-
-
 def measure(question_sets: list[QuestionSet]) -> None:
     rows: list[list[object]] = []
     honesty: list[list[object]] = []
@@ -85,12 +62,11 @@ def measure(question_sets: list[QuestionSet]) -> None:
             earmark.call("import", question_set.file)
             with client.connect(earmark.home) as call:
                 scores = score(call, question_set.questions)
-                others = score_absent(call, question_set) + score_later(call, question_set.questions)
-                others.append(score_linked(call, question_set.questions))
+                others = score_absent(call, question_set)
                 digests.measure(call, question_set)
             scores += packets.measure(earmark, question_set.questions)
             rows.append([question_set.name, len(question_set.questions), *scores])
             honesty.append([question_set.name, *others])
     table("Search", ["Set", "Questions", *MEASURES, *packets.MEASURES], rows)
-    header = ["Set", "No sure match: names", "topics", "Later memories: recall", "precision", "Hits with one"]
-    table("Absent things and later memories", header, honesty)
+    header = ["Set", "No sure match: names", "topics"]
+    table("Absent things", header, honesty)

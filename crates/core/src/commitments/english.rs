@@ -38,8 +38,14 @@ pub(super) static WORDING: LazyLock<Wording> = LazyLock::new(|| Wording {
     plan: pattern(&format!(
         r"\b(?:(?:i'm|i am|we're|we are){FILLERS} (?:going to|gonna)|we'll|we will|i can|let me|i'd be (?:happy|glad) to|i'm happy to){FILLERS} {TASKS}|\bi'm (?:book|bring|call|cook|do|driv|dropp|fix|pay|pick|ring|send|tak)ing\b"
     )),
-    intention: pattern(
-        r"\b(?:i(?:'ll|'m|'ve got| will| shall| am| can| promise| owe| intend| plan)|we(?:'ll|'re| will| are| can)|you(?:'ll| will) (?:have|get|hear)|let me|(?:with|to|on|from) me|my (?:job|turn|treat|word|list)|mine|expect (?:it|my|the|a))\b",
+    dated_task: pattern(&format!(
+        r"\b(?:i(?: (?:really|still|also))? (?:need to|have to|must|gotta)|i've got to|i have got to){FILLERS} {TASKS}|\b(?:you|he|she|they)(?:'ll| will) (?:have|get|hear)\b.*\b(?:by|from me|in your inbox)\b"
+    )),
+    reminder: pattern(&format!(
+        r"\b(?:remind me to|note to self\W+|(?:don't|do not) let me forget to|i must(?:n't| not)? (?:remember|forget) to) ?[a-z]|\bi (?:told|promised) \w+(?: \w+)? (?:that )?i(?:'d| would){FILLERS} {TASKS}"
+    )),
+    to_oneself: pattern(
+        r"\b(?:remind me|note to self|let me forget|need to|have to|got to|gotta|must|told|promised)\b",
     ),
     task: pattern(
         r"\b(?:for you|to you|with you|(?:send|e-?mail|bring|lend|text|drive|call|ring|pay|give|get|drop|pick|let|help|introduce|make|show) you|(?:send|forward|bring|drop) (?:it|that|them|those)|take (?:that|care of)|handle|sort (?:it|that)|do th(?:at|e \w+))\b",

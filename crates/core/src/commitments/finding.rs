@@ -1,19 +1,25 @@
 //! Goes through a conversation, and applies the rules of each sentence's language.
 
-use super::commitment::{Commitment, Quote};
+use super::promise::Promise;
 use super::wording::Wording;
 use super::{chinese, english};
 use crate::model::memory::{Line, Speaker};
-use crate::text::{is_han, plain_form, sentences, skeleton, word_count};
-use crate::time::spoken::has_time;
-use crate::time::{MINUTE, Millis};
+use crate::text::{is_han, plain_form, sentences, word_count};
+use crate::time::spoken::{has_time, has_time_to_come};
+use crate::time::{MINUTE, Millis, SECOND};
 
 /// A reply comes within this many lines of its request. A question about details may lie between them.
 const MAX_LINES_TO_REPLY: usize = 3;
 /// It also comes within this time, or else it answers something that was not recorded.
 const MAX_TIME_TO_REPLY: Millis = MINUTE;
-/// A shorter quotation is in too many lines to point at one.
-const MIN_QUOTED_WORDS: usize = 3;
+/// A longer line is no mere filler between a request and its reply.
+const MAX_WORDS_OF_FILLER: usize = 3;
+/// A sentence goes on in the next line only after a pause that is shorter than this.
+const MAX_PAUSE_IN_SENTENCE: Millis = 2 * SECOND;
+/// A transcript without punctuation would otherwise be one sentence.
+const MAX_LINES_OF_SENTENCE: usize = 4;
+/// A sentence such as "Do that tomorrow" has at most this many words, and only adds a date to the one before it.
+const MAX_WORDS_OF_ADDED_DATE: usize = 6;
 
 /// One sentence, with the rules of its language.
 struct Sentence<'a> {
@@ -40,6 +46,10 @@ impl<'a> Sentence<'a> {
         if wording.plan.is_match(plain) && (wording.task.is_match(plain) || has_time(plain)) {
             starts.extend(wording.plan.find_iter(plain).map(|found| (found.start(), false)));
         }
+        if wording.dated_task.is_match(plain) && has_time_to_come(plain) {
+            starts.extend(wording.dated_task.find_iter(plain).map(|found| (found.start(), false)));
+        }
+        starts.extend(wording.reminder.find(plain).map(|found| (found.start(), true)));
         starts.extend(wording.undertaking.find(plain).map(|found| (found.start(), true)));
         starts.into_iter().any(|(start, is_surely_a_task)| {
             (is_surely_a_task || !wording.figure_of_speech.is_match(&plain[start..]))
@@ -47,14 +57,8 @@ impl<'a> Sentence<'a> {
         })
     }
 
-    /// A far looser test than [`Self::is_promise`], for a sentence that a language model takes for a promise.
-    fn may_be_promise(&self) -> bool {
-        let Self { plain, wording, .. } = self;
-        wording.intention.find(plain).is_some_and(|intention| {
-            self.stands_from(intention.start())
-                && !wording.figure_of_speech.is_match(&plain[intention.start()..])
-                && !wording.refusal.is_match(plain)
-        })
+    fn is_to_oneself(&self) -> bool {
+        self.wording.to_oneself.is_match(&self.plain) && !self.wording.task.is_match(&self.plain)
     }
 
     /// Whether what is said from the byte `start` on is the speaker's own word, and holds without a condition.
@@ -86,12 +90,13 @@ impl<'a> Sentence<'a> {
     }
 }
 
-/// The commitments in `lines`, which are consecutive lines of one memory. A line makes at most one.
-///
-/// `quotes` are the promises that a language model has found, and that [`locate_quote`] has checked.
-pub fn find(lines: &[Line], quotes: &[Quote]) -> Vec<Commitment> {
+/// The promises in `lines`, which are consecutive lines of one memory. A line makes at most one.
+pub fn find(lines: &[Line]) -> Vec<Promise> {
+    let groups: Vec<&[Line]> =
+        lines.chunk_by(runs_on).flat_map(|run| run.chunks(MAX_LINES_OF_SENTENCE)).collect();
+    let lines: Vec<Line> = groups.iter().map(|group| as_one_line(group)).collect();
     let spoken: Vec<Vec<Sentence>> = lines.iter().map(|line| Sentence::all_of(&line.text)).collect();
-    let mut commitments = Vec::new();
+    let mut promises = Vec::new();
     // The index of the latest line whose request has had no answer yet.
     let mut open_request: Option<usize> = None;
     for (index, (line, sentences)) in lines.iter().zip(&spoken).enumerate() {
@@ -114,27 +119,64 @@ pub fn find(lines: &[Line], quotes: &[Quote]) -> Vec<Commitment> {
                 open_request = None;
             }
         }
-        let quoted =
-            quotes.iter().find(|quote| quote.line == line.number && line.text.contains(&quote.words));
         let is_withdrawn =
             spoken.get(index + 1).and_then(|next| next.first()).is_some_and(Sentence::withdraws);
-        if let Some(text) = words.or(quoted.map(|quote| quote.words.clone()))
-            && !is_withdrawn
-        {
-            commitments.push(Commitment { promise: Line { text, ..line.clone() }, request });
+        if let Some(text) = words.filter(|_| !is_withdrawn) {
+            let is_to_oneself = request.is_none() && sentences.iter().any(Sentence::is_to_oneself);
+            let line = Line { text: text.clone(), ..line_with_start(groups[index], &text).clone() };
+            promises.push(Promise { line, request, is_to_oneself });
         }
         if sentences.iter().any(Sentence::is_request) {
             open_request = Some(index);
         }
     }
-    commitments
+    promises
+}
+
+/// Whether the sentence at the end of `line` goes on in `next`.
+fn runs_on(line: &Line, next: &Line) -> bool {
+    let text = line.text.trim_end();
+    let is_unfinished = text.ends_with([',', '，'])
+        || text.ends_with(is_han)
+        || (text.ends_with(char::is_alphanumeric) && next.text.starts_with(char::is_lowercase));
+    is_unfinished
+        && (line.speaker(), &line.person) == (next.speaker(), &next.person)
+        && next.start - line.end < MAX_PAUSE_IN_SENTENCE
+}
+
+fn as_one_line(group: &[Line]) -> Line {
+    let mut whole = group[0].clone();
+    for line in &group[1..] {
+        let space = if line.text.starts_with(is_han) { "" } else { " " };
+        whole.text += &format!("{space}{}", line.text);
+        whole.end = line.end;
+    }
+    whole
+}
+
+/// The line of `group` in which `words` begin.
+fn line_with_start<'a>(group: &'a [Line], words: &str) -> &'a Line {
+    let first_sentence = sentences(words).first().copied().unwrap_or(words);
+    let last = (1..group.len()).rfind(|&first| as_one_line(&group[first..]).text.contains(first_sentence));
+    &group[last.unwrap_or(0)]
 }
 
 /// The sentences that promise something, unless the speaker goes on to take them back.
 fn promised_words(sentences: &[Sentence]) -> Option<String> {
     let standing =
         sentences.iter().rposition(Sentence::withdraws).map_or(sentences, |last| &sentences[last..]);
-    joined(standing.iter().filter(|sentence| sentence.is_promise()))
+    let mut promised: Vec<&Sentence> = Vec::new();
+    let mut lacks_date = false;
+    for sentence in standing {
+        let adds_date =
+            lacks_date && word_count(sentence.text) <= MAX_WORDS_OF_ADDED_DATE && has_time(sentence.text);
+        let is_promise = sentence.is_promise();
+        if is_promise || (adds_date && !sentence.asks()) {
+            promised.push(sentence);
+        }
+        lacks_date = is_promise && !has_time(sentence.text);
+    }
+    joined(promised.into_iter())
 }
 
 fn joined<'a>(sentences: impl Iterator<Item = &'a Sentence<'a>>) -> Option<String> {
@@ -160,34 +202,5 @@ fn may_reply(line: &Line, request: &Line) -> bool {
 fn is_other_voice(line: &Line, request: &Line) -> bool {
     line.speaker() != request.speaker()
         || line.person != request.person
-        || word_count(&line.text) > MIN_QUOTED_WORDS
-}
-
-/// Finds the sentence of `lines` that has the words of a language model's `quotation`.
-///
-/// `None` if no line has them, or if that sentence cannot be a promise: it asks, doubts, reports, or has no sign of
-/// something that the speaker is still to do.
-pub fn locate_quote(quotation: &str, lines: &[Line]) -> Option<Quote> {
-    let wanted = sentences(quotation).into_iter().max_by_key(|sentence| sentence.len())?;
-    if word_count(wanted) < MIN_QUOTED_WORDS {
-        return None;
-    }
-    let wanted = skeleton(wanted);
-    for line in lines.iter().filter(|line| skeleton(&line.text).contains(&wanted)) {
-        for sentence in Sentence::all_of(&line.text) {
-            if skeleton(sentence.text).contains(&wanted) && sentence.may_be_promise() {
-                return Some(Quote { line: line.number, words: sentence.text.to_owned() });
-            }
-        }
-    }
-    None
-}
-
-/// The quote after its line, which read `old_text`, has become `line`. `None` if the promise is no longer there.
-pub fn moved_quote(quote: &Quote, old_text: &str, line: &Line) -> Option<Quote> {
-    if line.text.contains(&quote.words) {
-        return Some(quote.clone());
-    }
-    let position = sentences(old_text).iter().position(|sentence| *sentence == quote.words)?;
-    locate_quote(sentences(&line.text).get(position)?, std::slice::from_ref(line))
+        || word_count(&line.text) > MAX_WORDS_OF_FILLER
 }

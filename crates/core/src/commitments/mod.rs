@@ -1,13 +1,15 @@
-//! Finds spoken promises and accepted requests, in English and Chinese.
+//! Finds spoken promises and accepted requests by rules, in English and Chinese, and works out what is still owed.
 //!
-//! Commitments are found anew from the lines each time, so they follow every correction. `wording` says what the
-//! rules of a language must tell, and `finding` applies them to a conversation.
+//! `wording` says what the rules of a language must tell, and `finding` applies them to a conversation. The rules are
+//! only a floor: a reader finds more, and only a reader sees that a commitment has been settled.
 
 mod chinese;
-mod commitment;
 mod english;
 mod finding;
+mod promise;
+mod tracked;
 mod wording;
 
-pub use commitment::{Commitment, Quote};
-pub use finding::{find, locate_quote, moved_quote};
+pub use finding::find;
+pub use promise::{Promise, with_promises};
+pub use tracked::{Citation, ListPosition, Side, Tracked};

@@ -7,8 +7,12 @@ pub(super) struct Wording {
     pub promise: Regex,
     /// The same, in words that often state a mere plan or ability. They need a time, or a sign of [`Self::task`].
     pub plan: Regex,
-    /// Any sign that something is still to be done by the speaker, however weak.
-    pub intention: Regex,
+    /// Names a task in words that make a promise only together with a day to come: "I need to post it".
+    pub dated_task: Regex,
+    /// The speaker asks to be reminded of a task, or reminds themselves of an earlier promise.
+    pub reminder: Regex,
+    /// The task is the speaker's own concern.
+    pub to_oneself: Regex,
     /// Something is done for someone.
     pub task: Regex,
     /// Matches from the start of a promise that is only a figure of speech, a forecast, or done on the spot.

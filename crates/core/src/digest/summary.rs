@@ -95,9 +95,9 @@ fn best_commitments<'a>(lines: &[Line], sentences: &[Sentence<'a>], scorer: &Sco
         of_line.filter(|sentence| part.text.contains(sentence.text)).cloned().collect::<Vec<_>>()
     };
     let mut groups = Vec::new();
-    for commitment in commitments::find(lines, &[]) {
+    for commitment in commitments::find(lines) {
         let group: Vec<Sentence> =
-            commitment.request.iter().chain([&commitment.promise]).flat_map(sentences_of).collect();
+            commitment.request.iter().chain([&commitment.line]).flat_map(sentences_of).collect();
         groups.push((group.iter().map(|sentence| scorer.score(sentence)).fold(0.0, f32::max), group));
     }
     groups.sort_by(|(a, _), (b, _)| b.total_cmp(a));

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::topics::{self, Candidates, Role, Word};
 use crate::model::memory::Line;
-use crate::text::{self, display_width, is_small_talk, pattern, shorten};
+use crate::text::{self, display_width, is_cjk, is_small_talk, pattern, shorten};
 
 /// What a phrase looks like, with one letter for each [`Role`]: a verb, an article, an adjective, nouns with their
 /// endings, and a
@@ -42,11 +42,17 @@ pub(super) fn pick(lines: &[Line]) -> String {
     let candidates = topics::find(&sentences);
     let spell = |phrase: &Phrase| {
         let texts = phrase.words.iter().map(|word| word.text.as_str());
-        usual_article(phrase.words[0], &candidates)
-            .into_iter()
-            .chain(texts)
-            .collect::<Vec<_>>()
-            .join(candidates.space)
+        let mut spelled = String::new();
+        for word in usual_article(phrase.words[0], &candidates).into_iter().chain(texts) {
+            // A Chinese title has no spaces, except beside a word in Latin letters.
+            let is_latin = |c: char| c.is_alphanumeric() && !is_cjk(c);
+            let needs_space = spelled.ends_with(is_latin) || word.starts_with(is_latin);
+            if !spelled.is_empty() {
+                spelled += if needs_space { " " } else { candidates.space };
+            }
+            spelled += word;
+        }
+        spelled
     };
 
     let phrases = scored_phrases(&candidates);

@@ -2,9 +2,11 @@
 
 pub mod access;
 pub mod caption;
+pub mod commitment;
 pub mod device;
 pub mod grouping;
 pub mod ids;
+pub mod inferred;
 mod labels;
 mod line;
 pub mod line_set;
@@ -14,5 +16,6 @@ pub mod note;
 pub mod record;
 pub mod sources;
 pub mod spelling;
+pub mod statement;
 pub mod tags;
 pub mod unclear;

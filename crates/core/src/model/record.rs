@@ -2,6 +2,7 @@
 
 use super::caption::Caption;
 use super::device::is_audio_file;
+use super::inferred::Inferred;
 use super::line::Line;
 use super::memory::{Memory, Original, Status};
 use super::moved::MovedLines;
@@ -36,6 +37,7 @@ pub struct Record {
     pub lines: Vec<Line>,
     pub unclear: Vec<UnclearSpeech>,
     pub moved: Vec<MovedLines>,
+    pub inferred: Inferred,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -55,7 +57,7 @@ pub fn is_valid_id(id: &str) -> bool {
 }
 
 impl Record {
-    /// All that is kept of `memory`, except its voices, its unclear speech, its sources and where its lines have moved.
+    /// All that is kept of `memory`, except its voices, unclear speech, sources, moved lines and what was inferred.
     pub fn of(memory: Memory, lines: Vec<Line>) -> Self {
         let kind = match memory.status {
             Status::Ongoing | Status::Importing => Kind::Ongoing,
@@ -84,6 +86,7 @@ impl Record {
             lines,
             unclear: Vec::new(),
             moved: Vec::new(),
+            inferred: Inferred::default(),
         }
     }
 }

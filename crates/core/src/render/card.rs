@@ -5,7 +5,6 @@ use jiff::tz::TimeZone;
 use super::markup::{CUT, attributes, clip, escape, escape_name, escape_with, has_cut_line, note};
 use super::size::width;
 use crate::model::memory::Memory;
-use crate::search::follow_up::FollowUp;
 use crate::text::starts_like;
 use crate::time;
 
@@ -63,19 +62,6 @@ pub(super) fn brief(memory: &Memory, zone: &TimeZone) -> String {
 pub(super) fn open_weak(memory: &Memory, zone: &TimeZone) -> String {
     let (title, time) = (title(memory, BRIEF), time::span(memory.started, memory.ended, zone));
     format!("<memory{} match=\"weak\">\ntitle: {title}\ntime: {time}\n", tag_attributes(memory))
-}
-
-/// One tag for each later memory that takes up the matter of a hit. It says where to read, and no more.
-pub(super) fn later_tags(follow_ups: &[FollowUp], zone: &TimeZone) -> String {
-    let tag = |FollowUp { memory, line, .. }: &FollowUp| {
-        let date = time::date_and_minute(memory.started, zone);
-        let line = line.to_string();
-        format!(
-            "<later{}/>\n",
-            attributes([("id", Some(memory.id.as_str())), ("date", Some(&date)), ("line", Some(&line))])
-        )
-    };
-    follow_ups.iter().map(tag).collect()
 }
 
 /// The attributes that the tag of a recording has in every result.

@@ -1,6 +1,6 @@
 //! What the three searching tools say about a search itself, beside what it has found.
 
-use crate::text::quoted;
+use crate::text::{counted, quoted};
 
 /// A long question in other words has many, and the first few make the point.
 const MAX_UNSAID_WORDS: usize = 6;
@@ -23,6 +23,8 @@ pub struct Caveats {
     /// Whether there are weak matches, and no sure one.
     pub has_only_weak: bool,
     pub unsaid: Vec<UnsaidWord>,
+    /// How many memories of the time that was asked about are hidden, because they were saved later.
+    pub saved_too_late: usize,
     /// Whether the text model was not ready.
     pub is_by_words_only: bool,
 }
@@ -47,6 +49,12 @@ impl Caveats {
         if let Some(on_time) = &self.on_time {
             let outcome = if self.is_time_empty { " Nothing was found in that time." } else { "" };
             notes.push(format!("{on_time}{outcome}"));
+        }
+        if self.saved_too_late > 0 {
+            let memories = counted(self.saved_too_late, "memory", "memories");
+            notes.push(format!(
+                "knowledge_cutoff hides {memories} from then that came in later; set it to now to see all."
+            ));
         }
         if self.has_only_weak {
             notes.push(

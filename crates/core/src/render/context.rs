@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::card;
 use super::markup::{attribute, clip, escape, has_cut_line, join_blocks, note, pending_row, row};
-use super::size::{BODY_LIMIT, take_fitting, width};
+use super::size::{BODY_LIMIT, take_fitting, weight};
 use super::unclear;
 use crate::model::memory::{Line, Memory, Pending};
 use crate::model::unclear::UnclearSpeech;
@@ -44,6 +44,8 @@ pub struct Context {
     pub behind: Millis,
     /// Reasons why speech may be missing.
     pub warnings: Vec<String>,
+    /// How many memories no reader has read.
+    pub unread: u32,
     /// Today's finished memories, oldest first.
     pub finished: Vec<Memory>,
     /// How many of today's earlier memories are not in `finished`.
@@ -71,7 +73,7 @@ pub fn render(context: &mut Context, zone: &TimeZone) -> String {
         context.ongoing.iter_mut().map(|each| ongoing_block(each, budget_of_each, zone)).collect();
 
     // The finished memories get what is left, so that a long day never pushes an ongoing memory out.
-    let used = width(&heading) + ongoing.iter().map(|block| width(block) + 1).sum::<usize>();
+    let used = weight(&heading) + ongoing.iter().map(|block| weight(block) + 1).sum::<usize>();
     let finished_count = context.finished.len();
     let cards = keep_newest(&mut context.finished, 1, BODY_LIMIT.saturating_sub(used), |memory| {
         card::brief(memory, zone)
@@ -87,6 +89,10 @@ pub fn render(context: &mut Context, zone: &TimeZone) -> String {
         )));
     } else if cards.is_empty() && ongoing.is_empty() {
         blocks.push(note("No memories today."));
+    }
+    if context.unread > 0 {
+        let memories = counted(context.unread as usize, "memory is", "memories are");
+        blocks[0] += &note(&format!("{memories} unread, so a search may miss a change or a promise."));
     }
     blocks.extend(cards);
     blocks.extend(ongoing);
@@ -176,7 +182,7 @@ mod tests {
     use super::*;
     use crate::examples::{lines, recording};
     use crate::model::memory::Status;
-    use crate::render::size::RESULT_LIMIT;
+    use crate::render::size::{RESULT_LIMIT, width};
 
     #[test]
     fn the_oldest_cards_give_way_to_the_ongoing_memory() {
@@ -194,6 +200,7 @@ mod tests {
             warnings: Vec::new(),
             finished: (0..300).map(|number| recording(&format!("Talk {number}"))).collect(),
             omitted: 5,
+            unread: 0,
             ongoing: vec![ongoing],
         };
         let text = render(&mut context, &TimeZone::UTC);

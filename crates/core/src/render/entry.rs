@@ -5,9 +5,9 @@ use jiff::tz::TimeZone;
 use super::card::{self, BRIEF};
 use super::markup::{attributes, clip, clip_speech, escape, note, numbered_row_start, person_tag};
 use super::size::width;
-use crate::model::memory::{Line, Memory};
+use super::statement;
 use crate::model::note::{Note, text_of};
-use crate::search::follow_up::FollowUp;
+use crate::search::picking::Card;
 use crate::text::counted;
 use crate::time::timeframe::relative;
 use crate::time::{self, Millis};
@@ -20,26 +20,21 @@ const NOTE_TEXT_LIMIT: usize = 4000;
 /// A recording or a note that `query_memory` returns.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
-    pub memory: Memory,
-    /// Some lines of a recording, or consecutive parts of a note.
-    pub lines: Vec<Line>,
-    /// From 0 to 1. It is `None` in a listing, which has no query.
-    pub relevance: Option<f32>,
+    /// Its lines are some of a recording's, or consecutive parts of a note.
+    pub card: Card,
     /// In a sweep, the number of the first line that is new to the consumer.
     pub first_new_line: Option<u32>,
-    pub later: Vec<FollowUp>,
 }
 
-impl Entry {
-    /// An entry that no query has found.
-    pub fn listed(memory: Memory, lines: Vec<Line>) -> Self {
-        Self { memory, lines, relevance: None, first_new_line: None, later: Vec::new() }
+impl From<Card> for Entry {
+    fn from(card: Card) -> Self {
+        Self { card, first_new_line: None }
     }
 }
 
-pub(super) fn render(entry: &Entry, is_weak: bool, now: Millis, zone: &TimeZone) -> String {
-    let memory = &entry.memory;
-    let relevance = entry.relevance.map(|relevance| format!("{relevance:.2}"));
+pub(super) fn render(entry: &Entry, now: Millis, zone: &TimeZone) -> String {
+    let (memory, is_weak) = (&entry.card.memory, entry.card.is_weak);
+    let relevance = entry.card.relevance.map(|relevance| format!("{relevance:.2}"));
     let common_attributes = attributes([
         ("kind", Some(memory.kind().name())),
         ("author", Some(memory.author())),
@@ -59,11 +54,15 @@ pub(super) fn render(entry: &Entry, is_weak: bool, now: Millis, zone: &TimeZone)
     match &memory.note {
         Some(note) => {
             let id = attributes([("id", Some(memory.id.as_str()))]);
-            format!("<saved_note{id}{common_attributes}>\n{fields}{}</saved_note>\n", note_body(entry, note))
+            format!(
+                "<saved_note{id}{common_attributes}>\n{fields}{}</saved_note>\n",
+                note_body(&entry.card, note)
+            )
         }
         None => {
-            let (tag, body) = (card::tag_attributes(memory), recording_body(entry, is_weak, zone));
-            let later = card::later_tags(&entry.later, zone);
+            let (tag, body) = (card::tag_attributes(memory), recording_body(entry, zone));
+            let later = statement::tags(&entry.card.statements, zone)
+                + &statement::later_tags(&entry.card.later(), zone);
             format!("<memory{tag}{common_attributes}>\n{fields}{body}{later}{}", card::CLOSING_TAG)
         }
     }
@@ -81,7 +80,7 @@ fn list_field(name: &str, names: &[String]) -> String {
     if names.is_empty() { String::new() } else { format!("{name}: {}\n", card::names(names, BRIEF)) }
 }
 
-fn note_body(Entry { memory, lines, .. }: &Entry, details: &Note) -> String {
+fn note_body(Card { memory, lines, .. }: &Card, details: &Note) -> String {
     let text = text_of(lines, memory.total);
     let mut body = [
         list_field("with", &memory.people),
@@ -100,8 +99,7 @@ fn note_body(Entry { memory, lines, .. }: &Entry, details: &Note) -> String {
 }
 
 fn recording_body(
-    Entry { memory, lines, first_new_line, .. }: &Entry,
-    is_weak: bool,
+    Entry { card: Card { memory, lines, is_weak, .. }, first_new_line }: &Entry,
     zone: &TimeZone,
 ) -> String {
     let mut body = format!("participants: {}\n", card::names(&memory.participants(), BRIEF));

@@ -38,7 +38,7 @@ pub(super) fn escape_with(text: &str, is_special: impl Fn(usize, char) -> bool) 
 }
 
 /// Escapes text that stands between tags.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     escape_with(text, |_, _| false)
 }
 
@@ -59,7 +59,7 @@ pub(super) fn attributes<'a>(pairs: impl IntoIterator<Item = (&'a str, Option<&'
 }
 
 /// Escapes a name that stands as a mark or in a list, where a colon or a comma would seem to end it.
-pub(super) fn escape_name(name: &str) -> String {
+pub(crate) fn escape_name(name: &str) -> String {
     escape_with(name, |_, c| is_colon(c) || COMMAS.contains(&c))
 }
 

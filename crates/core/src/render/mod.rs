@@ -10,10 +10,13 @@ pub mod list;
 mod markup;
 pub mod packet;
 pub mod page;
+pub mod person;
 pub mod query;
 pub mod search;
 mod size;
+mod statement;
 mod unclear;
 
 pub use markup::{attribute, note};
-pub use size::{PAGE_LIMIT, RESULT_LIMIT, width};
+pub(crate) use markup::{escape, escape_name};
+pub use size::{PAGE_LIMIT, RESULT_LIMIT, fits_in_result, width};

@@ -5,16 +5,21 @@ use jiff::tz::TimeZone;
 use super::card::media_attribute;
 use super::caveats::Caveats;
 use super::markup::{CUT, attributes, clip, escape, named_row, note};
-use super::size::{RESULT_LIMIT, take_fitting, width};
+use super::size::{RESULT_BYTES, RESULT_LIMIT, fits_in_result, take_fitting, weight, width};
+use super::statement;
 use crate::model::memory::Line;
 use crate::model::note::text_of;
-use crate::search::recall::{Excerpt, source};
+use crate::search::excerpt::{Excerpt, source};
+use crate::search::picking::{self, Order};
 use crate::time;
 
 /// An excerpt that is cut to fewer code points than this says nothing, and is left out.
 const MIN_WORDS_WIDTH: usize = 12;
 /// No budget is larger than a result. So a text that is cut at this limit could not have fitted whole either.
 const WHOLE_WORDS: usize = RESULT_LIMIT;
+
+/// The rest of a result is kept for its notes.
+const BYTES_OF_EXCERPTS: usize = RESULT_BYTES - 2000;
 
 /// The excerpts that fit in the budget, and their text.
 #[derive(Debug, Default)]
@@ -25,40 +30,47 @@ pub struct Packet {
 }
 
 impl Packet {
-    /// Takes up to `limit` of `excerpts` in order, and skips those that do not fit. The first is cut to fit.
+    /// Fills the budget with up to `limit` of the `ranked` excerpts. If the best does not fit, it is cut to fit.
     ///
-    /// The `caveats` stand first, unless they would take more than half of the budget.
+    /// The `caveats` stand first. They take at most half of the budget, and never the room of the best excerpt.
     pub fn of_best(
-        excerpts: Vec<Excerpt>,
+        ranked: &[Excerpt],
+        order: Order,
         mut caveats: Caveats,
         limit: usize,
         budget: usize,
         zone: &TimeZone,
     ) -> Self {
-        caveats.has_only_weak = !excerpts.is_empty() && excerpts.iter().all(|excerpt| excerpt.is_weak);
-        let notes = take_fitting(caveats.notes().iter().map(|text| note(text)), 0, budget / 2).concat();
-        let packet = Self::of_fitting(excerpts, limit, budget - width(&notes), zone);
-        Self { text: notes + &packet.text, caveats, ..packet }
-    }
+        // A budget in code points reaches the limit on bytes only if it is large, and the text is not Latin.
+        let size = |text: &str| width(text).max(weight(text) * budget / RESULT_LIMIT + 1);
+        let best_size = ranked.first().map_or(0, |best| size(&whole_block(best, zone)));
+        let notes_budget =
+            if best_size <= budget { (budget / 2).min(budget - best_size) } else { budget / 2 };
+        caveats.has_only_weak = !ranked.is_empty() && ranked.iter().all(|excerpt| excerpt.is_weak);
+        let notes = take_fitting(caveats.notes().iter().map(|text| note(text)), 0, notes_budget).concat();
+        let budget_left = budget.saturating_sub(size(&notes) * usize::from(!notes.is_empty()));
 
-    fn of_fitting(excerpts: Vec<Excerpt>, limit: usize, budget: usize, zone: &TimeZone) -> Self {
-        let count_sure = |excerpts: &[Excerpt]| excerpts.iter().filter(|excerpt| !excerpt.is_weak).count();
-        let (found, sure) = (excerpts.len(), count_sure(&excerpts));
-        let mut packet = Self::default();
-        for excerpt in excerpts {
-            if packet.excerpts.is_empty() {
-                packet = Self::of_start(&excerpt, budget, zone);
-            } else if packet.excerpts.len() < limit && packet.try_append(&whole_block(&excerpt, zone), budget)
-            {
-                packet.excerpts.push(excerpt);
+        let mut packet = match ranked.first() {
+            Some(best) if best_size > budget_left => Self::of_start(best, budget_left, zone),
+            _ => {
+                let mut excerpts = picking::within_budget(ranked, limit, budget_left, |excerpt| {
+                    size(&whole_block(excerpt, zone))
+                });
+                order.sort(&mut excerpts);
+                let text = excerpts.iter().map(|excerpt| whole_block(excerpt, zone)).collect();
+                Self { excerpts, text, ..Self::default() }
             }
-        }
-        if found == 0 {
+        };
+        packet.text.insert_str(0, &notes);
+        let is_left_out = |excerpt: &Excerpt| {
+            !excerpt.is_weak && !packet.excerpts.iter().any(|shown| shown.touches(excerpt))
+        };
+        if ranked.is_empty() {
             packet.try_append(&note("Nothing is remembered about this."), budget);
-        } else if count_sure(&packet.excerpts) < sure {
+        } else if ranked.iter().any(is_left_out) {
             packet.try_append(&note("More was found; raise max_chars or limit."), budget);
         }
-        packet
+        Self { caveats, ..packet }
     }
 
     /// Takes the last of `views` that fits. If even the first does not fit, the packet holds its start.
@@ -68,7 +80,7 @@ impl Packet {
         let mut widest = None;
         for excerpts in views {
             let text: String = excerpts.iter().map(|excerpt| whole_block(excerpt, zone)).collect();
-            if width(&text) <= budget {
+            if fits(&text, budget) {
                 widest = Some(Self { excerpts, text, ..Self::default() });
             } else if let (None, Some(asked)) = (&widest, excerpts.first()) {
                 return Self::of_start_with_note(asked, budget, zone);
@@ -104,13 +116,13 @@ impl Packet {
     fn of_start(excerpt: &Excerpt, budget: usize, zone: &TimeZone) -> Self {
         let lines = &excerpt.lines;
         let starts: Vec<&[Line]> = (1..=lines.len()).map(|count| &lines[..count]).collect();
-        let fitting =
-            starts.partition_point(|start| width(&block(excerpt, start, WHOLE_WORDS, zone)) <= budget);
+        let fitting = starts.partition_point(|start| fits(&block(excerpt, start, WHOLE_WORDS, zone), budget));
         let shown = &lines[..fitting.max(1)];
         let mut words_limit = WHOLE_WORDS;
         if fitting == 0 {
             let markup_width = width(&block(excerpt, shown, 0, zone)).saturating_sub(width(CUT));
-            words_limit = budget.saturating_sub(markup_width);
+            let bytes_per_char = shown[0].text.chars().map(char::len_utf8).max().unwrap_or(1);
+            words_limit = budget.min(BYTES_OF_EXCERPTS / bytes_per_char).saturating_sub(markup_width);
             if words_limit < width(CUT) + MIN_WORDS_WIDTH {
                 return Self::default();
             }
@@ -122,17 +134,19 @@ impl Packet {
         Self { excerpts: vec![Excerpt { lines: shown.to_vec(), ..excerpt.clone() }], text, ..Self::default() }
     }
 
-    /// Appends `text` if it fits, and returns whether it did.
-    fn try_append(&mut self, text: &str, budget: usize) -> bool {
-        let fits = width(&self.text) + width(text) <= budget;
-        if fits {
-            self.text += text;
+    fn try_append(&mut self, text: &str, budget: usize) {
+        let longer = format!("{}{text}", self.text);
+        if width(&longer) <= budget && fits_in_result(&longer) {
+            self.text = longer;
         }
-        fits
     }
 }
 
-fn whole_block(excerpt: &Excerpt, zone: &TimeZone) -> String {
+fn fits(excerpts: &str, budget: usize) -> bool {
+    excerpts.len() <= BYTES_OF_EXCERPTS && width(excerpts) <= budget
+}
+
+pub(super) fn whole_block(excerpt: &Excerpt, zone: &TimeZone) -> String {
     block(excerpt, &excerpt.lines, WHOLE_WORDS, zone)
 }
 
@@ -148,7 +162,7 @@ fn block(excerpt: &Excerpt, lines: &[Line], words_limit: usize, zone: &TimeZone)
         ("source", Some(source(memory, first.number..=last.number).as_str())),
         ("date", Some(date.as_str())),
         ("match", if excerpt.is_weak { Some("weak") } else { None }),
-        ("later_than", excerpt.follows.as_deref()),
+        ("later_than", excerpt.replaced_memory()),
         ("shared_by", memory.sharer().as_deref()),
         media_attribute(memory),
         ("note", note.map(|note| note.kind.name())),
@@ -159,7 +173,10 @@ fn block(excerpt: &Excerpt, lines: &[Line], words_limit: usize, zone: &TimeZone)
     let body = if memory.is_note() {
         format!("text: {}\n", clip(&text_of(lines, memory.total), words_limit, escape))
     } else {
-        lines.iter().map(|line| named_row(line, words_limit, memory, zone)).collect()
+        let runs = lines.chunk_by(|a, b| a.number + 1 == b.number);
+        let rows = runs
+            .map(|run| String::from_iter(run.iter().map(|line| named_row(line, words_limit, memory, zone))));
+        Vec::from_iter(rows).join("(…)\n") + &statement::tags(&excerpt.statements, zone)
     };
     format!("<excerpt{tag}>\n{body}</excerpt>\n")
 }
@@ -178,7 +195,8 @@ mod tests {
         let long = "a < b ".repeat(30);
         for budget in 1..500 {
             let excerpts = vec![excerpt(&[&long, "Next."]), excerpt(&["Short."])];
-            let best = Packet::of_best(excerpts.clone(), Caveats::default(), 5, budget, &TimeZone::UTC);
+            let best =
+                Packet::of_best(&excerpts, Order::AsSpoken, Caveats::default(), 5, budget, &TimeZone::UTC);
             let widest = Packet::of_widest(vec![excerpts[..1].to_vec(), excerpts], budget, &TimeZone::UTC);
             assert!(width(&best.text) <= budget && width(&widest.text) <= budget, "{budget}");
             assert!(budget < 150 || (best.text.contains("a &lt; b") && widest.text.contains("a &lt; b")));

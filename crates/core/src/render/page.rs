@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::card;
 use super::markup::{escape_speech, fit, note, numbered_row_start};
-use super::size::{PAGE_LIMIT, prefix, take_fitting, width};
+use super::size::{PAGE_LIMIT, RESULT_BYTES, prefix, take_fitting, width};
 use super::unclear;
 use crate::model::memory::{Line, Memory};
 use crate::model::moved::MovedLines;
@@ -18,6 +18,9 @@ pub const LINES_BEFORE_ANCHOR: usize = 3;
 pub const MAX_MOVES_SHOWN: usize = 3;
 /// What the rows may take. The line break after the opening tag counts towards the limit too.
 const ROWS_BUDGET: usize = PAGE_LIMIT - 1;
+
+/// This is enough for the tags and the notes of a page.
+const BYTES_BESIDE_ROWS: usize = 2000;
 
 /// Where a page starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,6 +69,8 @@ pub fn render(
     let mut later_unclear = all_unclear;
     // Room is kept for a row of unclear speech after the last line.
     let mut budget = ROWS_BUDGET - if all_unclear.is_empty() { 0 } else { unclear::MAX_ROW_WIDTH };
+    let card = card::open(memory, card::FULL, zone);
+    let bytes_for_rows = RESULT_BYTES.saturating_sub(card.len() + BYTES_BESIDE_ROWS).max(PAGE_LIMIT / 4);
     let mut next = None;
     for line in lines {
         let mut unclear_after_line = later_unclear;
@@ -77,7 +82,11 @@ pub fn render(
         }
         let rest = rest.as_str();
         let words_budget = budget.checked_sub(width(&row_start) + 1);
-        let words = fit(rest, words_budget.unwrap_or(0), |text| escape_speech(text, memory));
+        let bytes_left = bytes_for_rows.saturating_sub(rows.len() + row_start.len());
+        let mut words = fit(rest, words_budget.unwrap_or(0), |text| escape_speech(text, memory));
+        if words.escaped.len() > bytes_left {
+            words = fit(words.source, bytes_left / char::MAX.len_utf8(), |text| escape_speech(text, memory));
+        }
         let is_whole = words_budget.is_some() && words.source.len() == rest.len();
         if line.number > last || (!is_whole && !shown.is_empty()) {
             next = Some(PageStart { line: line.number, offset: 0 });
@@ -98,7 +107,6 @@ pub fn render(
     rows += &unclear::take_row_before(next.map_or(u32::MAX, |next| next.line - 1), &mut later_unclear, zone);
     let unclear = all_unclear[..all_unclear.len() - later_unclear.len()].to_vec();
 
-    let card = card::open(memory, card::FULL, zone);
     let tag = opening_tag(memory, &shown, next);
     let moved = if next.is_none() { moved } else { &[] };
     let notes: String = moved

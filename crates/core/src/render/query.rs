@@ -80,9 +80,11 @@ pub struct Tally {
 pub fn render(result: &QueryResult, now: Millis, zone: &TimeZone) -> String {
     let mut blocks = vec![heading(result.beat, now, zone)];
     blocks.push(result.caveats.notes().iter().map(|text| note(text)).collect());
-    blocks.extend(result.entries.iter().map(|entry| entry::render(entry, false, now, zone)));
-    blocks.extend(result.weak_entries.iter().map(|entry| entry::render(entry, true, now, zone)));
-    blocks.push(result.commitments.iter().map(|listed| commitment::render(listed, zone)).collect());
+    blocks.extend(
+        result.entries.iter().chain(&result.weak_entries).map(|entry| entry::render(entry, now, zone)),
+    );
+    let today = time::zoned(now, zone).date();
+    blocks.push(result.commitments.iter().map(|listed| commitment::render(listed, today, zone)).collect());
     blocks.push(
         tallies("frequent_people", &result.frequent_people)
             + &tallies("frequent_places", &result.frequent_places),
@@ -154,14 +156,12 @@ fn tallies(tag: &str, tallies: &[Tally]) -> String {
 mod tests {
     use super::*;
     use crate::examples::{lines, recording};
+    use crate::search::picking::Card;
 
     #[test]
     fn a_sweep_says_where_the_new_lines_go_on_and_how_to_acknowledge() {
         let entry = Entry {
-            later: Vec::new(),
-            memory: recording("Title"),
-            lines: lines(&["\u{41c}e: first", "\u{202e}second"]),
-            relevance: None,
+            card: Card::listed(recording("Title"), lines(&["\u{41c}e: first", "\u{202e}second"])),
             first_new_line: Some(1),
         };
         let result = QueryResult {

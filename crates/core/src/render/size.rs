@@ -7,12 +7,24 @@ pub const PAGE_LIMIT: usize = 12_000;
 /// What the memories of one result may take. The rest is kept for its closing notes and its cursor.
 pub(super) const BODY_LIMIT: usize = RESULT_LIMIT - 1000;
 
+/// No result has more bytes either. A Chinese character takes three, and some clients pass on only about 40 kB.
+pub(super) const RESULT_BYTES: usize = 36_000;
+
+pub fn fits_in_result(text: &str) -> bool {
+    text.len() <= RESULT_BYTES && width(text) <= RESULT_LIMIT
+}
+
+/// How much of a result `text` takes up. It is its width, or more where its bytes would reach their limit first.
+pub(super) fn weight(text: &str) -> usize {
+    width(text).max((text.len() * RESULT_LIMIT).div_ceil(RESULT_BYTES))
+}
+
 /// The size of `text` as the limits count it, in code points.
 pub fn width(text: &str) -> usize {
     text.chars().count()
 }
 
-/// Takes `blocks` from the start for as long as they fit in `budget` together.
+/// Takes `blocks` from the start for as long as their [`weight`] fits in `budget`.
 ///
 /// Each block takes `separator_width` beside its own width. No block after the first that does not fit is made.
 pub(super) fn take_fitting(
@@ -23,7 +35,7 @@ pub(super) fn take_fitting(
     let mut taken = Vec::new();
     let mut used = 0;
     for block in blocks {
-        used += width(&block) + separator_width;
+        used += weight(&block) + separator_width;
         if used > budget {
             break;
         }

@@ -1,29 +1,30 @@
-//! Ranks memories, and the lines inside them, by the words that they share with a query and by their vectors.
+//! Ranks passages over all memories, on one scale.
 //!
-//! Ranking has two passes. The first estimates a score for every memory, from its words and from sketches of its
-//! vectors. The second scores the best few on their passages' whole vectors. Every score is on a fixed scale, so
-//! a search can tell a sure match from a weak one.
+//! A search goes through these files in order:
+//!
+//! 1. `request` splits what the user typed into a subject and a time.
+//! 2. `words` weighs the subject's words, and `shortlist` picks the memories that are worth a closer look.
+//! 3. `ranking` scores their passages. A statement is scored as one more passage, on the first line that it cites.
+//! 4. `excerpt` turns a passage into lines, and `picking` fills a result with the best of those.
 
 pub mod anchor;
 mod candidate;
+pub mod excerpt;
 pub mod filter;
-pub mod follow_up;
 mod key_lines;
-mod lines;
 pub mod passages;
-pub mod recall;
+pub mod picking;
+mod ranking;
 mod request;
-mod scoring;
 mod shortlist;
 pub mod vector;
 mod visibility;
 mod words;
 
 pub use candidate::{CARD, Candidate, CollectionTotals, Position};
-pub use key_lines::key_lines;
-pub use lines::{ScoredLine, pick_lines};
-pub use request::Request;
-pub use scoring::{Match, QueryTraits, Threshold, estimate_score};
+pub use key_lines::{key_lines, weightiest_line};
+pub use ranking::{Evidence, Match, QueryTraits, ScoredPassage, Threshold, estimate_score, rank};
+pub use request::{Promises, Request, parse_around};
 pub use shortlist::{TimePreference, shortlist};
 pub use visibility::{LineVisibility, VisibleLines};
 pub use words::{CountedTerm, Postings, TermMatches, within_budget};

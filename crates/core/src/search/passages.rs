@@ -3,6 +3,7 @@
 use super::candidate::CARD;
 use crate::digest::Origin;
 use crate::model::memory::{Line, Memory};
+use crate::model::statement::Statement;
 
 /// A passage takes lines until it is this long, which is two or three sentences. A longer one blurs what each says.
 const TARGET_PASSAGE_BYTES: usize = 120;
@@ -19,15 +20,24 @@ pub struct Span {
     pub part: u32,
 }
 
-/// How similar one passage's vector is to the query's.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct PassageSimilarity {
-    pub span: Span,
-    pub similarity: f32,
+/// A statement's passages have parts from this number on, which no text is long enough to reach.
+pub const FIRST_STATEMENT_PART: u32 = 1 << 24;
+/// A statement has one passage for its text, and one for each translation.
+const PARTS_PER_STATEMENT: u32 = 4;
+
+impl Span {
+    pub fn of_line(number: u32) -> Self {
+        Self { first: number, last: number, part: 0 }
+    }
+
+    /// If it is a statement's, that statement's place among those whose first line is this passage's line.
+    pub fn statement(self) -> Option<usize> {
+        Some((self.part.checked_sub(FIRST_STATEMENT_PART)? / PARTS_PER_STATEMENT) as usize)
+    }
 }
 
 /// Returns each passage of a memory with its text. Adding a line to the memory changes only the last passage.
-pub fn cut(memory: &Memory, lines: &[Line]) -> Vec<(Span, String)> {
+pub fn cut(memory: &Memory, lines: &[Line], statements: &[Statement]) -> Vec<(Span, String)> {
     let mut passages = Vec::new();
     let mut add = |first, last, parts: Vec<&str>| {
         for (part, text) in (0..).zip(parts) {
@@ -50,6 +60,14 @@ pub fn cut(memory: &Memory, lines: &[Line]) -> Vec<(Span, String)> {
             add(lines[first_index].number, line.number, in_parts(&text));
             first_index = index + 1;
             text.clear();
+        }
+    }
+    for on_one_line in statements.chunk_by(|a, b| a.first_line() == b.first_line()) {
+        for (place, statement) in (0..).zip(on_one_line) {
+            for (version, text) in (0..PARTS_PER_STATEMENT).zip(statement.versions()) {
+                let part = FIRST_STATEMENT_PART + place * PARTS_PER_STATEMENT + version;
+                passages.push((Span { part, ..Span::of_line(statement.first_line()) }, text.clone()));
+            }
         }
     }
     passages
@@ -81,7 +99,8 @@ mod tests {
     fn short_lines_are_joined_and_a_new_line_changes_only_the_last_passage() {
         let text = "x".repeat(50);
         let lines = lines(&[text.as_str(); 5]);
-        let (before, after) = (cut(&recording("Title"), &lines[..4]), cut(&recording("Title"), &lines));
+        let (before, after) =
+            (cut(&recording("Title"), &lines[..4], &[]), cut(&recording("Title"), &lines, &[]));
         let spans: Vec<_> = after.iter().map(|(span, _)| (span.first, span.last)).collect();
         assert_eq!(spans, [(CARD, CARD), (1, 3), (4, 5)]);
         assert_eq!(before[..2], after[..2]);

@@ -5,26 +5,33 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use regex::Regex;
 
+use crate::error::{ArgumentError, message};
 use crate::text::{names_no_subject, pattern, plain_form};
 use crate::time::spoken::{RequestedTime, requested_time};
-use crate::time::{Millis, Window, span};
+use crate::time::{Millis, TimeReader, Window, rfc3339, span};
 
 static ABOUT_OWN_PROMISES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\bi(?:'ve| have)? (?:\w+ )?(?:promised?|commit(?:ted)? to|agreed? to do|(?:say|said) (?:i'd|i would))\b|\bmy (?:\w+ )?(?:promises|commitments|action items|to-?dos)\b|我[^们，,]{0,6}(?:答应|承诺)|我的(?:承诺|待办)",
+        r"\bi(?:'ve| have)? (?:\w+ )?(?:promised?|owe|commit(?:ted)? to|agreed? to do|(?:say|said) (?:i'd|i would))\b|\bmy (?:open |outstanding |overdue |own )?(?:promises|commitments|action items|to-?dos)\b|我[^们，,]{0,6}(?:答应|承诺)|我的(?:承诺|待办)",
     )
 });
+static ABOUT_OTHERS_PROMISES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\bwhat (?:did|does|has) (?:\S+ ){1,3}(?:promised?|owe)\b|\bowe[ds] (?:to )?me\b|(?:答应|承诺)[过了给]?我",
+    )
+});
+/// The noun counts only directly after a word that asks for a list, since "JavaScript promises" are none.
 static ABOUT_PROMISES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"\b(?:what|who|which|any|list)\b.*\b(?:promise[ds]?|commitments|action items)\b|(?:答应|承诺)[^，,]{0,6}(?:什么|哪些|啥)",
+        r"\b(?:what|who|which)\b.*\bpromised\b|\b(?:what|which|any|list|all|open|outstanding|overdue)(?: are| were)?(?: the| our)? (?:promises|commitments|action items)\b|(?:答应|承诺)[^，,]{0,6}(?:什么|哪些|啥)",
     )
 });
 
 /// Whose promises a request asks for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Promises {
-    /// Those of the user. An unmarked line may be the user's, so only those of others are left out.
     Own,
+    Others,
     Anyones,
 }
 
@@ -41,6 +48,8 @@ impl Request {
         let plain = plain_form(query);
         let promises = if ABOUT_OWN_PROMISES.is_match(&plain) {
             Some(Promises::Own)
+        } else if ABOUT_OTHERS_PROMISES.is_match(&plain) && !plain.contains(" we ") {
+            Some(Promises::Others)
         } else if ABOUT_PROMISES.is_match(&plain) {
             Some(Promises::Anyones)
         } else {
@@ -58,8 +67,9 @@ impl Request {
         Self { subject, time: None, ..self }
     }
 
-    pub fn period(&self) -> Option<Window> {
-        self.time.as_ref().map(|time| time.period.clone().into())
+    /// What the words of time mean. It is empty if there are none.
+    pub fn periods(&self) -> Vec<Window> {
+        self.time.iter().flat_map(|time| &time.periods).map(|period| period.clone().into()).collect()
     }
 
     pub fn is_just_now(&self) -> bool {
@@ -68,9 +78,25 @@ impl Request {
 
     /// Tells the reader how the words of time were understood.
     pub fn note_on_time(&self, zone: &TimeZone) -> Option<String> {
-        let RequestedTime { words, period, .. } = self.time.as_ref()?;
-        Some(format!("\"{words}\" was read as {}.", span(period.start, period.end - 1, zone)))
+        let RequestedTime { words, periods, .. } = self.time.as_ref()?;
+        let spans: Vec<String> =
+            periods.iter().map(|period| span(period.start, period.end - 1, zone)).collect();
+        Some(format!("\"{words}\" was read as {}.", spans.join(" or ")))
     }
+}
+
+/// Reads the argument `around`, which is a day, a named period or `start..end`.
+pub fn parse_around(text: &str, times: &TimeReader) -> Result<Window, ArgumentError> {
+    let Some((from, to)) = text.split_once("..") else { return Ok(times.period("around", text)?.into()) };
+    let (start, end) = (times.start("around", from)?, times.end("around", to)?);
+    if start > end {
+        return Err(ArgumentError::Invalid(message!(
+            "the start of [around] ({}) is after its end ({}); swap them",
+            rfc3339(start, &times.zone),
+            rfc3339(end, &times.zone)
+        )));
+    }
+    Ok(Window::from(start..end))
 }
 
 #[cfg(test)]
@@ -88,6 +114,9 @@ mod tests {
             ("Who promised what?", None, false, Some(Promises::Anyones)),
             ("What did I promise Kim?", Some("What did I promise Kim?"), false, Some(Promises::Own)),
             ("the budget yesterday", Some("the budget"), true, None),
+            ("What did Kim promise?", Some("What did Kim promise?"), false, Some(Promises::Others)),
+            ("what about JavaScript promises", Some("what about JavaScript promises"), false, None),
+            ("我昨天聊了什么", None, true, None),
             ("agreement", Some("agreement"), false, None),
         ] {
             let request = Request::read(query, 100 * DAY, &TimeZone::UTC);

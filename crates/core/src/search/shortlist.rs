@@ -4,16 +4,23 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use super::candidate::Candidate;
-use crate::time::Window;
+use crate::time::{Millis, Window};
 
 /// A memory may be picked for being new only if its estimate is at least this fraction of the best estimate.
 const MIN_FRACTION_OF_BEST_FOR_NEWEST: f32 = 0.6;
 
 /// Which times the caller prefers. A preference adds memories to the shortlist, and never takes any off it.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct TimePreference {
     pub newest: bool,
-    pub around: Option<Window>,
+    pub periods: Vec<Window>,
+}
+
+impl TimePreference {
+    /// Whether the time from `start` to `end` overlaps one of the periods.
+    pub fn covers(&self, start: Millis, end: Millis) -> bool {
+        self.periods.iter().any(|period| period.overlaps(start, end))
+    }
 }
 
 /// A candidate with an estimate of its score. A higher estimate is greater, and then a newer memory.
@@ -54,7 +61,7 @@ pub fn shortlist<'a, E>(
     candidates: &'a [Candidate],
     upper_bounds: &[f32],
     size: usize,
-    preference: TimePreference,
+    preference: &TimePreference,
     mut estimate: impl FnMut(usize) -> Result<f32, E>,
 ) -> Result<Vec<&'a Candidate>, E> {
     let mut picked = Vec::new();
@@ -80,7 +87,7 @@ pub fn shortlist<'a, E>(
     }
 
     let mut rest = rest.into_vec();
-    if let Some(window) = preference.around {
+    for window in &preference.periods {
         let mut in_window: Vec<_> =
             rest.extract_if(.., |each| window.overlaps(each.memory.started, each.memory.ended)).collect();
         in_window.sort_unstable_by(|a, b| b.cmp(a));
@@ -115,8 +122,9 @@ mod tests {
         preference: TimePreference,
         mut estimate: impl FnMut(usize) -> f32,
     ) -> Vec<i64> {
-        let Ok(picked) =
-            shortlist(candidates, &UPPER_BOUNDS, 1, preference, |index| Ok::<_, Infallible>(estimate(index)));
+        let Ok(picked) = shortlist(candidates, &UPPER_BOUNDS, 1, &preference, |index| {
+            Ok::<_, Infallible>(estimate(index))
+        });
         picked.iter().map(|memory| memory.key.0).collect()
     }
 
@@ -140,8 +148,8 @@ mod tests {
     #[test]
     fn a_preference_adds_to_the_best() {
         let pick = |preference| pick_one(&candidates(), preference, |index| UPPER_BOUNDS[index]);
-        assert_eq!(pick(TimePreference { newest: true, around: None }), [2, 0]);
-        let around = Some(Window { from: Some(3000), to: None });
-        assert_eq!(pick(TimePreference { newest: false, around }), [3, 0]);
+        assert_eq!(pick(TimePreference { newest: true, periods: Vec::new() }), [2, 0]);
+        let periods = vec![Window { from: Some(3000), to: None }];
+        assert_eq!(pick(TimePreference { newest: false, periods }), [3, 0]);
     }
 }

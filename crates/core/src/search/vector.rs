@@ -51,8 +51,6 @@ impl TextVector {
 pub struct SketchSimilarity {
     /// The estimated similarity of the closest passage.
     pub highest: f32,
-    /// How many passages were compared.
-    pub count: usize,
 }
 
 impl SketchSimilarity {
@@ -63,7 +61,7 @@ impl SketchSimilarity {
             std::array::from_fn(|differing| (PI * differing as f32 / DIMENSIONS as f32).cos())
         });
         let differing = fewest_differing_bits(query, sketches)?;
-        Some(Self { highest: COSINES[differing as usize], count: sketches.len() })
+        Some(Self { highest: COSINES[differing as usize] })
     }
 }
 
@@ -106,7 +104,7 @@ mod tests {
         let query = vector(0, 1.0).sketch();
         let sketches = [DIMENSIONS, DIMENSIONS / 3].map(|count| vector(count, 1.0).sketch());
         let estimate = SketchSimilarity::between(&query, &sketches).unwrap();
-        assert!((estimate.highest - 0.5).abs() < 1e-5 && estimate.count == 2, "{estimate:?}");
+        assert!((estimate.highest - 0.5).abs() < 1e-5, "{estimate:?}");
         assert_eq!(SketchSimilarity::between(&query, &[]), None);
     }
 }

@@ -114,12 +114,6 @@ pub(super) struct WordScores {
     pub coverage: f32,
 }
 
-/// The fraction of the query's weight that one line holds.
-pub(super) struct LineWordScores {
-    pub alone: f32,
-    pub with_neighbours: f32,
-}
-
 impl TermMatches {
     pub fn new(postings: Vec<Postings>, totals: CollectionTotals) -> Self {
         let mut terms = Vec::new();
@@ -194,12 +188,6 @@ impl TermMatches {
         frequencies
     }
 
-    /// The fraction of the query's words that occur nowhere in the collection.
-    pub(super) fn absent_fraction(&self) -> f32 {
-        let words = || self.terms.iter().filter(|term| !term.is_minor);
-        words().filter(|term| term.frequency.lines == 0).count() as f32 / words().count().max(1) as f32
-    }
-
     fn in_memory(&self, memory: MemoryKey) -> &[Occurrence] {
         self.occurrences.get(&memory).map_or(&[], Vec::as_slice)
     }
@@ -234,49 +222,51 @@ impl TermMatches {
         let mut buffer = Vec::new();
         for in_one_line in occurrences.chunk_by(|a, b| a.line == b.line) {
             let line = in_one_line[0].line;
-            proximity = proximity.max(self.weight_near(occurrences, line, PROXIMITY_LINES, &mut buffer));
+            proximity = proximity.max(self.weight_near(occurrences, line, line, &mut buffer));
         }
         WordScores { bm25, proximity, coverage: words_found as f32 / words.max(1) as f32 }
     }
 
-    pub(super) fn score_line(&self, memory: MemoryKey, line: u32) -> LineWordScores {
-        let occurrences = self.in_memory(memory);
-        let mut buffer = Vec::new();
-        LineWordScores {
-            alone: self.weight_near(occurrences, line, 0, &mut buffer),
-            with_neighbours: self.weight_near(occurrences, line, PROXIMITY_LINES, &mut buffer),
-        }
+    /// The fraction of the query's weight that is said in the lines from `first` to `last`, or near them.
+    pub(super) fn score_lines(&self, memory: MemoryKey, first: u32, last: u32) -> f32 {
+        self.weight_near(self.in_memory(memory), first, last, &mut Vec::new())
     }
 
-    /// The fraction of the query's weight that is said within `distance` lines of `line`.
-    ///
+    pub fn has_words_in(&self, memory: MemoryKey, first: u32, last: u32) -> bool {
+        between(self.in_memory(memory), first, last)
+            .any(|occurrence| !self.terms[occurrence.term_index].is_minor)
+    }
+
     /// `strongest` is only working space. The caller passes it in, so that it is not allocated for each line.
     fn weight_near(
         &self,
         occurrences: &[Occurrence],
-        line: u32,
-        distance: u32,
+        first: u32,
+        last: u32,
         strongest: &mut Vec<f32>,
     ) -> f32 {
         strongest.clear();
         strongest.resize(self.terms.len(), 0.0);
         // The card has the number 0, but it is not a neighbour of the first lines.
-        let (first, last) =
-            if line == CARD { (CARD, CARD) } else { (line.saturating_sub(distance).max(1), line + distance) };
-        let from_first = &occurrences[occurrences.partition_point(|occurrence| occurrence.line < first)..];
-        for occurrence in from_first.iter().take_while(|occurrence| occurrence.line <= last) {
-            let closeness = 1.0 - occurrence.line.abs_diff(line) as f32 / (distance + 1) as f32;
+        let (from, to) = if first == CARD {
+            (CARD, CARD)
+        } else {
+            (first.saturating_sub(PROXIMITY_LINES).max(1), last + PROXIMITY_LINES)
+        };
+        for occurrence in between(occurrences, from, to) {
+            let distance = occurrence.line.abs_diff(occurrence.line.clamp(first, last));
+            let closeness = 1.0 - distance as f32 / (PROXIMITY_LINES + 1) as f32;
             let so_far = &mut strongest[occurrence.term_index];
             *so_far = so_far.max(occurrence.strength * closeness);
         }
         self.terms.iter().zip(strongest).map(|(term, strength)| term.weight * *strength).sum()
     }
 
-    /// The numbers of the lines that hold one of the query's words, sorted. A line comes once for each word.
-    pub(super) fn lines_with_words(&self, memory: MemoryKey) -> impl Iterator<Item = u32> {
+    /// The numbers of the card and the lines that hold one of the query's words, sorted. Each comes once for each word.
+    pub fn lines_with_words(&self, memory: MemoryKey) -> impl Iterator<Item = u32> {
         self.in_memory(memory)
             .iter()
-            .filter(|occurrence| occurrence.line != CARD && !self.terms[occurrence.term_index].is_minor)
+            .filter(|occurrence| !self.terms[occurrence.term_index].is_minor)
             .map(|occurrence| occurrence.line)
     }
 
@@ -290,6 +280,11 @@ impl TermMatches {
         };
         Self::new(lines_of_each_word.iter().map(postings).collect(), tests::TOTALS)
     }
+}
+
+fn between(occurrences: &[Occurrence], first: u32, last: u32) -> impl Iterator<Item = &Occurrence> {
+    let from_first = &occurrences[occurrences.partition_point(|occurrence| occurrence.line < first)..];
+    from_first.iter().take_while(move |occurrence| occurrence.line <= last)
 }
 
 /// The inverse document frequency of a term.

@@ -1,5 +1,6 @@
 //! English words whose forms do not share a stem. A question says "buy" where the answer said "bought".
 
+use super::numbers::digit_forms;
 use super::terms::stem;
 
 /// The forms of each word, with commas between the words. A form that is mostly another word, such as "left" or
@@ -13,6 +14,9 @@ const FORMS: &str = "begin began begun, break broke broken, bring brought, build
 
 /// The terms of the other forms of the word that has `term`.
 pub fn other_forms(term: &str) -> Vec<String> {
+    if let Some(forms) = digit_forms(term) {
+        return forms.into_iter().filter(|form| form != term).collect();
+    }
     // Stemming keeps a word's first letter, so most words need not be stemmed.
     let groups = FORMS.split(", ").filter(|forms| forms.split(' ').any(|form| term.starts_with(&form[..1])));
     for forms in groups {

@@ -1,6 +1,8 @@
 //! Names and their sounds, by which a search finds a name that the recogniser spelled another way.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use pinyin::ToPinyin;
 use rphonetic::{DoubleMetaphone, Encoder};
@@ -12,6 +14,8 @@ use super::terms::stem;
 
 /// How many letters a Latin name has. A shorter word sounds like too many others.
 const NAME_LETTERS: RangeInclusive<usize> = 3..=24;
+/// Shorter words that sound the same, such as "flour" and "floor", are mostly different words.
+const MIN_LETTERS_OF_MISHEARD_WORD: usize = 7;
 /// The commonest Chinese surnames, and the 小, 老 and 阿 that friends put before one.
 const CHINESE_NAME_STARTS: &str = "小老阿王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏\
     吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅邹孟熊秦邱江尹薛闫阎段雷侯龙史陶黎贺顾毛郝龚邵钱严覃武戴莫孔汤章殷岳柳鲁俞萧";
@@ -68,6 +72,30 @@ impl Name {
             && strsim::normalized_levenshtein(&self.term, &guess.term) >= 0.5;
         is_close || self.is_like(guess)
     }
+}
+
+/// Whether two Latin terms may be one long word, of which one was misheard.
+pub fn sounds_the_same(term: &str, other: &str) -> bool {
+    let is_long = term.len().min(other.len()) >= MIN_LETTERS_OF_MISHEARD_WORD && other.is_ascii();
+    is_long && (1..=2).contains(&strsim::osa_distance(term, other)) && latin_sound(term) == latin_sound(other)
+}
+
+/// The pairs of Chinese characters that sound like the pair `term`, and differ from it in one character.
+pub fn homophones(term: &str) -> Vec<String> {
+    static BY_SOUND: LazyLock<HashMap<&str, Vec<char>>> = LazyLock::new(|| {
+        let mut by_sound: HashMap<_, Vec<char>> = HashMap::new();
+        for c in '\u{4e00}'..='\u{9fa5}' {
+            by_sound.entry(c.to_pinyin().map_or("", |sound| sound.with_tone())).or_default().push(c);
+        }
+        by_sound
+    });
+    let [first, second] = term.chars().collect::<Vec<_>>()[..] else { return Vec::new() };
+    let others = |own: char| {
+        let alike = own.to_pinyin().and_then(|sound| BY_SOUND.get(sound.with_tone()));
+        alike.into_iter().flatten().copied().filter(move |&other| other != own)
+    };
+    let with_other_first = others(first).map(|other| format!("{other}{second}"));
+    with_other_first.chain(others(second).map(|other| format!("{first}{other}"))).collect()
 }
 
 fn latin_sound(term: &str) -> Option<String> {

@@ -81,7 +81,7 @@ pub fn without_time_words(request: &str) -> Option<String> {
 }
 
 /// Whether `request` asks only what was said, done or agreed, and not about what.
-pub(crate) fn names_no_subject(request: &str) -> bool {
+pub fn names_no_subject(request: &str) -> bool {
     let rest = blank_out(fold(request), CJK_GENERAL_WORDS.split(' ').chain(CJK_TIME_WORDS.split(' ')));
     let is_general = |term: &String| {
         stopwords::is_asking(term)

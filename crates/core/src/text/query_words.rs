@@ -7,6 +7,7 @@ use super::chinese_words::DICTIONARY;
 use super::folding::fold;
 use super::names::{Name, is_spaced_letter, starts_with_surname};
 use super::script::is_han;
+use super::sentences::sentences;
 use super::stopwords::is_listed;
 use super::terms::{QueryTerm, content_terms, stem};
 
@@ -106,6 +107,28 @@ impl QueryWord {
         written.iter().all(|word| !word.starts_with(char::is_lowercase))
             && written.iter().filter_map(|word| name_of(word)).any(|other| own.is_like(&other))
     }
+}
+
+/// The words of a sentence that are written as names, months or weekdays. The first word of a sentence has a capital
+/// in any case, so it counts only if it is a possessive.
+pub(crate) fn proper_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for sentence in sentences(text) {
+        let typed: Vec<&str> =
+            sentence.split(|c| !is_spaced_letter(c)).filter(|word| !word.is_empty()).collect();
+        for (index, &word) in typed.iter().enumerate() {
+            let is_capitalised = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+            let is_common = COMMON_ENGLISH.contains(fold(word).as_str()) && !is_calendar_word(word);
+            if is_capitalised && !is_common && (index > 0 || typed.get(1) == Some(&"s")) {
+                words.push(word.to_owned());
+            }
+        }
+    }
+    words
+}
+
+pub(crate) fn is_calendar_word(word: &str) -> bool {
+    is_listed(&fold(word), CALENDAR_WORDS)
 }
 
 /// `query` without the `names`, which are words of it, and without their possessive endings.

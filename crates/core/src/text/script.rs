@@ -22,7 +22,7 @@ pub(super) fn is_hangul(c: char) -> bool {
 }
 
 /// The script that most of a text is in. Texts in different scripts have few terms in common.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Script {
     /// Latin, and any other script that sets words apart by spaces.
     Spaced,

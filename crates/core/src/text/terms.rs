@@ -10,6 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::folding::{fold, skeleton};
 use super::length::word_count;
+use super::numbers::{numbers_in, term_of};
 use super::script::{is_cjk, is_han};
 use super::stopwords;
 
@@ -43,7 +44,7 @@ fn runs(folded: &str) -> Vec<Run> {
     runs
 }
 
-pub(crate) fn stem(word: &str) -> String {
+pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
@@ -104,7 +105,21 @@ pub struct QueryTerm {
 
 /// The distinct terms of `query`. Its stopwords are left out, unless it has no other words.
 pub fn query_terms(query: &str) -> Vec<QueryTerm> {
-    let mut major = content_terms(query);
+    let (mut rest, mut major) = (query.to_owned(), Vec::new());
+    for number in numbers_in(query).into_iter().rev() {
+        let value = number.value.to_string();
+        // A code such as 007 is no number, and single digits are found through their other forms.
+        if value.len() > 1
+            && !query[number.bytes.start..].starts_with('0')
+            && !is_in_word(query, &number.bytes)
+        {
+            let suffix =
+                ["st", "nd", "rd", "th"].into_iter().find(|end| query[number.bytes.end..].starts_with(end));
+            rest.replace_range(number.bytes.start..number.bytes.end + suffix.map_or(0, str::len), " ");
+            major.push(term_of(&value));
+        }
+    }
+    major.extend(content_terms(&rest));
     if !major.iter().all(|term| stopwords::is_asking(term)) {
         major.retain(|term| !stopwords::is_asking(term));
     }
@@ -118,6 +133,11 @@ pub fn query_terms(query: &str) -> Vec<QueryTerm> {
     terms.sort();
     terms.dedup_by(|later, first| later.text == first.text);
     terms
+}
+
+/// Whether a letter comes directly before these bytes, as it does before the digits of "B12".
+fn is_in_word(text: &str, bytes: &Range<usize>) -> bool {
+    text[..bytes.start].ends_with(|c: char| c.is_ascii_alphabetic())
 }
 
 /// `query` without an opening such as "what did we say about", which would make it like any other question.
@@ -141,14 +161,19 @@ pub fn subject_of(query: &str) -> &str {
 pub fn places_of(terms: &[QueryTerm], text: &str) -> Vec<Range<usize>> {
     let chars: Vec<char> = text.chars().collect();
     let is_in_query = |term: &String| terms.iter().any(|wanted| !wanted.is_minor && wanted.text == *term);
+    let mut found = possible_term_ranges(&chars);
+    // The last term of a pair of characters is the pair itself.
+    found.retain(|range| {
+        index_terms(&String::from_iter(&chars[range.clone()])).last().is_some_and(is_in_query)
+    });
+    for number in numbers_in(text).iter().filter(|number| is_in_query(&term_of(&number.value.to_string()))) {
+        found.push(text[..number.bytes.start].chars().count()..text[..number.bytes.end].chars().count());
+    }
+    found.sort_by_key(|range| range.start);
     let mut matches: Vec<Range<usize>> = Vec::new();
-    for range in possible_term_ranges(&chars) {
-        // The last term of a pair of characters is the pair itself.
-        if !index_terms(&String::from_iter(&chars[range.clone()])).last().is_some_and(is_in_query) {
-            continue;
-        }
+    for range in found {
         match matches.last_mut() {
-            Some(previous) if previous.end >= range.start => previous.end = range.end,
+            Some(previous) if previous.end >= range.start => previous.end = previous.end.max(range.end),
             _ => matches.push(range),
         }
     }

@@ -5,6 +5,7 @@
 
 pub(crate) mod audio;
 pub(crate) mod backup;
+pub(crate) mod commitments;
 pub(crate) mod corrections;
 pub(crate) mod enrolment;
 mod handle;
@@ -18,6 +19,7 @@ pub(crate) mod retention;
 pub(crate) mod revise;
 pub(crate) mod scrub;
 pub(crate) mod sharing;
+pub(crate) mod statements;
 pub(crate) mod tokens;
 pub(crate) mod undo;
 pub(crate) mod unnamed_voices;

@@ -6,10 +6,11 @@ use earmark_core::argument::label;
 use earmark_core::message;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{MAX_NAME_CHARS, is_reserved_name};
-use earmark_core::text::{fold_name, quoted};
+use earmark_core::text::{fold_name, is_among, quoted};
 use earmark_core::time::Millis;
 use earmark_store::Reader;
 
+use super::Library;
 use super::marking::Marker;
 use super::revise::{Change, revise};
 use super::undo::Step;
@@ -57,6 +58,7 @@ pub(crate) fn rename(marker: &Marker, name: &str, new_name: &str, now: Millis) -
         if let Some(profile) = profile {
             step.rename_profile(store, &profile, &new_name)?;
         }
+        step.move_other_names(store, name, &new_name)?;
         Ok(keys)
     })?;
     let change = Change::Name { old: name.to_owned(), new: Some(new_name) };
@@ -81,6 +83,7 @@ pub(crate) fn remove(marker: &Marker, name: &str) -> Result<usize> {
         if let Some(profile) = profile {
             store.remove_enrolments(&store.enrolment_ids(Some(&profile))?)?;
         }
+        store.remove_other_name(name)?;
         store.clear_undo()?;
         Ok(keys)
     })?;
@@ -96,6 +99,37 @@ pub(crate) fn remove(marker: &Marker, name: &str) -> Result<usize> {
     drop(in_place);
     marker.after_change_of_enrolments()?;
     Ok(keys.len())
+}
+
+/// Adds or removes another name of a person. Returns all of that person's names afterwards.
+pub(crate) fn set_other_name(
+    library: &Library,
+    name: &str,
+    other_name: &str,
+    is_removed: bool,
+) -> Result<Vec<String>> {
+    let (name, other_name) = (checked_person("name", name)?, checked_person("other_name", other_name)?);
+    library.write(|store| {
+        let names = store.name_groups()?.names_of(&name);
+        let person = store.known_person(&names[0])?.unwrap_or_else(|| names[0].clone());
+        if is_removed && !is_among(&other_name, &names[1..]) {
+            return Err(Error::not_found(format!(
+                "{} is not another name of {}",
+                quoted(&other_name),
+                quoted(&person)
+            )));
+        }
+        if is_removed || !is_among(&other_name, &names) {
+            // The user's word outranks a reader's, which may have given the name to someone else.
+            store.remove_other_name(&other_name)?;
+        }
+        if is_removed {
+            store.request_scrub()?;
+        } else if fold_name(&other_name) != fold_name(&person) {
+            store.add_other_name(&person, &other_name)?;
+        }
+        Ok(store.name_groups()?.names_of(&person))
+    })
 }
 
 fn checked_person(argument: &str, name: &str) -> Result<String> {

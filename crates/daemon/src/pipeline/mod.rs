@@ -9,7 +9,7 @@ pub(crate) mod expected_streams;
 pub(crate) mod grouping;
 pub(crate) mod idle_models;
 pub(crate) mod languages;
+pub(crate) mod reading;
 pub(crate) mod recognition;
 pub(crate) mod second_pass;
 pub(crate) mod speech_levels;
-pub(crate) mod summaries;

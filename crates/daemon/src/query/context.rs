@@ -36,8 +36,9 @@ pub(crate) fn get_context(
             ongoing.extend(excerpt(store, memory, &drafts)?);
         }
         warnings.extend(stray_speech_warning(store, now, &live.clock.zone())?);
+        let unread = store.unread_totals()?.memories;
         let omitted = today.count()? - finished.len();
-        Ok(Context { now, capture: capture.name(), behind, warnings, omitted, finished, ongoing })
+        Ok(Context { now, capture: capture.name(), behind, warnings, unread, omitted, finished, ongoing })
     })
 }
 

@@ -18,13 +18,13 @@ pub(super) const ANYONE: &str = "";
 /// Writes a cursor that [`decode`] accepts only for the same `owner`.
 pub(super) fn encode<T: Cursor>(cursor: &T, owner: &str) -> String {
     let body = format!("{}{}", T::LETTER, BASE64_URL_SAFE_NO_PAD.encode(cursor.encode_to_vec()));
-    format!("{body}.{}", checksum(&body, owner))
+    format!("{body}.{}", checksum(format!("{body}{owner}").as_bytes()))
 }
 
 /// Returns `None` if `text` is of another kind, is another owner's, or was not copied exactly.
 pub(super) fn decode<T: Cursor>(text: &str, owner: &str) -> Option<T> {
     let (body, given_checksum) = text.split_once('.')?;
-    if given_checksum != checksum(body, owner) {
+    if given_checksum != checksum(format!("{body}{owner}").as_bytes()) {
         return None;
     }
     let fields = BASE64_URL_SAFE_NO_PAD.decode(body.strip_prefix(T::LETTER)?).ok()?;
@@ -32,11 +32,13 @@ pub(super) fn decode<T: Cursor>(text: &str, owner: &str) -> Option<T> {
 }
 
 /// The 32-bit FNV-1a hash. A cursor that a language model copied wrongly must fail, and not open another page.
-fn checksum(body: &str, owner: &str) -> String {
+pub(super) fn checksum(bytes: &[u8]) -> String {
     const OFFSET_BASIS: u32 = 0x811c_9dc5;
     const PRIME: u32 = 0x0100_0193;
-    let bytes = body.bytes().chain(owner.bytes());
-    format!("{:x}", bytes.fold(OFFSET_BASIS, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(PRIME)))
+    format!(
+        "{:x}",
+        bytes.iter().fold(OFFSET_BASIS, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(PRIME))
+    )
 }
 
 #[cfg(test)]

@@ -50,7 +50,7 @@ pub(crate) fn export(
     let mut srt_writer = subtitles::Writer::default();
     while let Some(key) = keys.pop_front() {
         // Each memory is read on its own, because one snapshot held for a slow client would make the log grow.
-        let (memory, lines, unclear, moved, sources) = store.read(|store| -> Result<_> {
+        let (memory, lines, unclear, moved, sources, inferred) = store.read(|store| -> Result<_> {
             let moved = store.moved_lines(key)?;
             // A split since the export began has moved lines to a memory that is not in the list.
             for each in moved.iter().rev() {
@@ -66,6 +66,7 @@ pub(crate) fn export(
                 store.unclear_speech(key, 0)?,
                 moved,
                 store.caption_sources(key)?,
+                store.inferred(key)?,
             ))
         })?;
         let Some(memory) = memory else { continue };
@@ -75,8 +76,10 @@ pub(crate) fn export(
                 let has_changed = !moved.is_empty() || lines.iter().any(|line| line.text_origin.is_some());
                 let has_given_caption = memory.digest.as_ref().is_some_and(Digest::has_given_part);
                 let sources = if has_changed && has_given_caption { Some(sources) } else { None };
-                records::to_json(&Record { unclear, moved, sources, ..Record::of(memory, lines) }, zone)
-                    + "\n"
+                records::to_json(
+                    &Record { unclear, moved, sources, inferred, ..Record::of(memory, lines) },
+                    zone,
+                ) + "\n"
             }
             Format::Markdown => markdown::write(&memory, &lines, zone),
             Format::Srt => srt_writer.write(memory.started, &lines, &memory.owner_label()),

@@ -2,14 +2,19 @@
 
 use std::sync::Arc;
 
-use earmark_core::argument::given;
-use earmark_core::model::memory::{Line, Memory};
+use earmark_core::argument::{given, label};
+use earmark_core::message;
+use earmark_core::model::commitment::{Commitment, Origin};
+use earmark_core::model::inferred::Inferred;
+use earmark_core::model::memory::{Line, MAX_NAME_CHARS, ME, Memory};
 use earmark_core::model::note::Fields;
 use earmark_core::model::record::Record;
 use earmark_core::ports::Clock;
+use earmark_core::render::commitment::WORDS_LIMIT;
 use earmark_core::render::{attribute, note};
 use earmark_core::time::{Millis, TimeReader};
 use earmark_store::Writer;
+use jiff::civil::Date;
 
 use crate::library::{Library, places};
 use crate::pipeline::embedding::EmbeddingProgress;
@@ -44,7 +49,28 @@ impl SavedNote {
 
 impl NoteSaver {
     /// Returns when the note is searchable. An empty `happened_at` means now, and the place may be `here`.
-    pub fn save(&self, mut fields: Fields) -> Result<SavedNote> {
+    pub fn save(&self, fields: Fields) -> Result<SavedNote> {
+        self.save_with(fields, Inferred::default())
+    }
+
+    /// Adds a commitment of the user's. Its words are saved as a note, which gives it a line to cite.
+    pub fn add_commitment(&self, text: &str, to: &str, due: Option<Date>) -> Result<SavedNote> {
+        let words = label("text", text, WORDS_LIMIT)?
+            .ok_or_else(|| Error::invalid(message!("[text] is empty; say what is to be done")))?;
+        let to = label("to", to, MAX_NAME_CHARS)?;
+        let fields = Fields {
+            text: words.clone(),
+            kind: "plan".to_owned(),
+            actor: Some(ME.to_owned()),
+            about: Some(Vec::from_iter(to.clone())),
+            ..Fields::default()
+        };
+        let commitment =
+            Commitment { line: 1, words, origin: Origin::User, to, due, ..Commitment::default() };
+        self.save_with(fields, Inferred { commitments: vec![commitment], ..Inferred::default() })
+    }
+
+    fn save_with(&self, mut fields: Fields, inferred: Inferred) -> Result<SavedNote> {
         let (now, zone) = (self.clock.now(), self.clock.zone());
         let happened_at = match given(&fields.happened_at) {
             Some(text) => TimeReader::of(&*self.clock).start("happened_at", text)?,
@@ -53,7 +79,7 @@ impl NoteSaver {
         fields.happened_at = happened_at.to_string();
         let place = fields.place.unwrap_or_default();
         fields.place = self.library.read(|store| places::resolve(store, "place", &place))?;
-        let record = fields.check(&zone)?;
+        let record = Record { inferred, ..fields.check(&zone)? };
         self.disk.check()?;
 
         let mut saved = self.library.write(|store| store_once(store, &record, now))?;
@@ -69,6 +95,7 @@ fn store_once(store: &Writer, record: &Record, now: Millis) -> Result<SavedNote>
     let details = record.note.as_ref().ok_or(Error::Interrupted)?;
     let Some(existing) = store.note_with_key_of(details)? else {
         let key = store.insert_note(record, details, now)?;
+        store.set_inferred(key, &record.inferred)?;
         let note = store.memory(key)?.ok_or(Error::Interrupted)?;
         return Ok(SavedNote { note, already_saved: false, warnings: Vec::new() });
     };

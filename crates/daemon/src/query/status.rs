@@ -10,7 +10,7 @@ use earmark_core::render::context::zone_name;
 use earmark_core::search::filter::{Filter, Owner};
 use earmark_core::text::counted;
 use earmark_core::time::{Millis, Window};
-use earmark_store::{AudioTotals, Reader, Relation};
+use earmark_store::{AudioTotals, Reader, Relation, UnreadTotals};
 
 use super::live::{LiveState, LiveView};
 use crate::import::RunningImports;
@@ -58,8 +58,9 @@ pub(crate) struct LibraryReport {
     pub place: Option<String>,
     pub sharers: Vec<String>,
     pub memories_to_embed: u32,
-    /// `None` when no language model is set up.
-    pub memories_to_summarise: Option<u32>,
+    pub unread: UnreadTotals,
+    /// `None` when no endpoint is set up.
+    pub is_reader_local: Option<bool>,
 }
 
 pub(crate) struct StatusReporter {
@@ -121,10 +122,8 @@ impl StatusReporter {
             place: store.current_place()?,
             sharers: store.known_names(Relation::Sharer)?,
             memories_to_embed: store.count_to_embed(Revision::default()..=Revision::MAX)?,
-            memories_to_summarise: match self.models.summaries {
-                Some(_) => Some(store.count_to_summarise()?),
-                None => None,
-            },
+            unread: store.unread_totals()?,
+            is_reader_local: self.models.reader.as_ref().map(|model| model.is_local()),
         })
     }
 

@@ -1,18 +1,16 @@
 //! Converts the messages of `query_memory` and `recall_context`.
 
 use earmark_api::{QueryMemoryRequest, QueryMemoryResponse, RecallContextRequest, RecallContextResponse};
-use earmark_core::model::memory::{Line, Memory};
-use earmark_core::model::note::{GLOBAL, text_of};
 use earmark_core::ports::Clock;
 use earmark_core::render::query::{Counts, Entry, QueryResult, Tally, TimeWith};
-use earmark_core::search::recall::Excerpt;
+use earmark_core::search::excerpt::Excerpt;
 use earmark_core::text::is_unsafe_to_show;
-use earmark_core::time::rfc3339;
+use earmark_core::time::TimeReader;
 use earmark_store::Store;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::commitments::commitment;
+use super::commitments::commitments;
 use super::wire;
 use crate::query::agents::{self, QueryArguments, QueryReply, RecallArguments};
 use crate::query::retrieval::Retrieval;
@@ -48,11 +46,13 @@ pub(super) fn query_memory(
         sweep_ack: request.sweep.map(|sweep| sweep.ack),
         consumer: request.consumer,
         beat: request.beat,
+        state: request.state,
+        has_long_pages: false,
     };
-    let zone = &clock.zone();
-    let to_json = |result: &QueryResult| raw_text(&response_without_text(result, zone));
+    let times = &TimeReader::of(clock);
+    let to_json = |result: &QueryResult| raw_text(&response_without_text(result, times));
     let QueryReply { text, result } = agents::query_memory(store, clock, retrieval, arguments, to_json)?;
-    Ok(QueryMemoryResponse { text, ..response_without_text(&result, zone) })
+    Ok(QueryMemoryResponse { text, ..response_without_text(&result, times) })
 }
 
 pub(super) fn recall_context(
@@ -74,20 +74,22 @@ pub(super) fn recall_context(
         scopes: request.scopes,
         policy: request.policy,
         source: request.source,
+        only_own_recordings: false,
     };
     let packet = agents::recall_context(store, clock, retrieval, &arguments)?;
     let zone = &clock.zone();
     let (weak, sure): (Vec<&Excerpt>, Vec<&Excerpt>) = packet.excerpts.iter().partition(|each| each.is_weak);
     Ok(RecallContextResponse {
         text: packet.text.trim_end().to_owned(),
-        excerpts: sure.into_iter().map(|each| excerpt(each, zone)).collect(),
-        weak_excerpts: weak.into_iter().map(|each| excerpt(each, zone)).collect(),
+        excerpts: wire::excerpts(sure, zone),
+        weak_excerpts: wire::excerpts(weak, zone),
         unsaid_words: packet.caveats.unsaid_words(),
         notes: packet.caveats.notes(),
     })
 }
 
-fn response_without_text(result: &QueryResult, zone: &TimeZone) -> QueryMemoryResponse {
+fn response_without_text(result: &QueryResult, times: &TimeReader) -> QueryMemoryResponse {
+    let zone = &times.zone;
     QueryMemoryResponse {
         text: String::new(),
         beat: result.beat.0,
@@ -101,7 +103,7 @@ fn response_without_text(result: &QueryResult, zone: &TimeZone) -> QueryMemoryRe
         weak_entries: result.weak_entries.iter().map(|each| entry(each, zone)).collect(),
         unsaid_words: result.caveats.unsaid_words(),
         notes: result.caveats.notes(),
-        commitments: result.commitments.iter().map(|each| commitment(each, zone)).collect(),
+        commitments: commitments(&result.commitments, times),
     }
 }
 
@@ -128,10 +130,8 @@ fn tallies(tallies: &[Tally]) -> Vec<earmark_api::Tally> {
     tallies.iter().map(|tally| earmark_api::Tally { name: tally.name.clone(), count: tally.count }).collect()
 }
 
-fn entry(
-    Entry { memory, lines, relevance, first_new_line, later }: &Entry,
-    zone: &TimeZone,
-) -> earmark_api::Entry {
+fn entry(Entry { card, first_new_line }: &Entry, zone: &TimeZone) -> earmark_api::Entry {
+    let memory = &card.memory;
     earmark_api::Entry {
         memory: Some(wire::memory(memory, zone)),
         kind: memory.kind().name().to_owned(),
@@ -139,45 +139,13 @@ fn entry(
         started_at_ms: memory.started,
         ended_at_ms: memory.ended,
         saved_at_ms: memory.saved_at,
-        relevance: *relevance,
-        lines: spoken_lines(memory, lines, zone),
+        relevance: card.relevance,
+        lines: wire::spoken_lines(memory, &card.lines, zone),
         first_new_line: *first_new_line,
-        later: wire::later_memories(later, zone),
-        note: note(memory, lines),
+        later: wire::later_memories(card, zone),
+        statements: wire::statements(&card.statements, zone),
+        note: wire::note(memory, &card.lines),
     }
-}
-
-fn excerpt(excerpt: &Excerpt, zone: &TimeZone) -> earmark_api::Excerpt {
-    let Excerpt { memory, lines, .. } = excerpt;
-    earmark_api::Excerpt {
-        source: excerpt.source(),
-        memory_id: memory.id.clone(),
-        started_at: rfc3339(excerpt.time(), zone),
-        shared_by: memory.sharer(),
-        media: memory.is_media,
-        later_than: excerpt.follows.clone(),
-        lines: spoken_lines(memory, lines, zone),
-        note: note(memory, lines),
-    }
-}
-
-/// A note has none, since its lines are sent as one text by [`note`].
-fn spoken_lines(memory: &Memory, lines: &[Line], zone: &TimeZone) -> Vec<earmark_api::Line> {
-    if memory.is_note() { Vec::new() } else { wire::lines(lines, memory, zone) }
-}
-
-/// Returns `None` for a recording.
-fn note(memory: &Memory, parts: &[Line]) -> Option<earmark_api::Note> {
-    let note = memory.note.clone()?;
-    Some(earmark_api::Note {
-        text: text_of(parts, memory.total),
-        actor: note.actor,
-        about: note.about,
-        scope: note.scope.unwrap_or_else(|| GLOBAL.to_owned()),
-        source: note.source,
-        role: note.role.map(|role| role.name().to_owned()),
-        key: note.key,
-    })
 }
 
 /// The text for the format `raw`, which is the structured fields as JSON, without those that are absent.

@@ -24,7 +24,7 @@ const CALLS_PER_SECOND: i64 = 20;
 /// How many calls a token that has been idle may make at once.
 const BURST_CALLS: i64 = 100;
 /// The methods that a `read` token may call. Every method that is not listed needs the role `full`.
-const READ_METHODS: [&str; 12] = [
+const READ_METHODS: [&str; 15] = [
     "GetContext",
     "ListMemory",
     "SearchMemory",
@@ -33,7 +33,10 @@ const READ_METHODS: [&str; 12] = [
     "RecallContext",
     "ListCommitments",
     "ListLaterMemories",
+    "ListStatements",
+    "GetPerson",
     "GetDay",
+    "GetWeek",
     "GetStatus",
     "Watch",
     "Export",

@@ -6,17 +6,18 @@ use earmark_api::earmark_server::Earmark;
 use earmark_api::*;
 use earmark_core::message;
 use earmark_core::model::note::Fields;
-use earmark_core::time::{Millis, SECOND, rfc3339};
+use earmark_core::time::{Millis, SECOND, TimeReader, rfc3339};
 use tonic::{Request, Response, Streaming};
 
 use super::auth::Caller;
 use super::calls::{Reply, ReplyStream, send_in_pieces};
 use super::service::Service;
 use super::{
-    agent_tools, commitments, corrections, forgetting, kept_audio, people, replies, tools, transfers, wire,
+    agent_tools, commitments, corrections, forgetting, kept_audio, people, reading, replies, tools,
+    transfers, wire,
 };
-use crate::library::{backup, places, tokens};
-use crate::query::{context, later, watch};
+use crate::library::{backup, places, statements, tokens};
+use crate::query::{context, notes, watch};
 use crate::runtime::error::Error;
 
 #[tonic::async_trait]
@@ -27,6 +28,8 @@ impl Earmark for Service {
     type WatchStream = ReplyStream<WatchResponse>;
     type ExportStream = ReplyStream<ExportResponse>;
     type GetDayStream = ReplyStream<GetDayResponse>;
+    type GetWeekStream = ReplyStream<GetWeekResponse>;
+    type ReadStream = ReplyStream<ReadResponse>;
     type BackupStream = ReplyStream<BackupResponse>;
     type ShareStream = ReplyStream<ShareResponse>;
 
@@ -124,24 +127,82 @@ impl Earmark for Service {
         &self,
         request: Request<ListCommitmentsRequest>,
     ) -> Reply<ListCommitmentsResponse> {
-        self.answer(|stages| commitments::list_commitments(stages, request.into_inner())).await
+        self.answer(|stages| commitments::list(stages, request.into_inner())).await
     }
 
     async fn list_later_memories(
         &self,
         request: Request<ListLaterMemoriesRequest>,
     ) -> Reply<ListLaterMemoriesResponse> {
+        self.answer(move |stages| reading::later_memories(stages, &request.get_ref().memory_id)).await
+    }
+
+    async fn edit_commitment(
+        &self,
+        request: Request<EditCommitmentRequest>,
+    ) -> Reply<EditCommitmentResponse> {
+        self.answer(move |stages| commitments::edit(stages, request.get_ref())).await
+    }
+
+    async fn read(&self, request: Request<ReadRequest>) -> Reply<Self::ReadStream> {
+        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, move |stages, send| {
+            reading::read(stages, request.get_ref(), send)
+        })
+    }
+
+    async fn get_unread(&self, _: Request<GetUnreadRequest>) -> Reply<GetUnreadResponse> {
+        self.answer(reading::get_unread).await
+    }
+
+    async fn save_reading(&self, request: Request<SaveReadingRequest>) -> Reply<SaveReadingResponse> {
+        self.answer(move |stages| reading::save_reading(stages, request.get_ref())).await
+    }
+
+    async fn ask(&self, request: Request<AskRequest>) -> Reply<AskResponse> {
+        // The endpoint may take minutes, so this counts among the long calls, and holds up no short one.
+        let _permit = self.limits.admit_transfer()?;
+        Ok(Response::new(self.run(move |stages| reading::ask(stages, request.get_ref())).await?))
+    }
+
+    async fn list_statements(
+        &self,
+        request: Request<ListStatementsRequest>,
+    ) -> Reply<ListStatementsResponse> {
+        self.answer(move |stages| reading::statements(stages, request.get_ref())).await
+    }
+
+    async fn reject_statement(
+        &self,
+        request: Request<RejectStatementRequest>,
+    ) -> Reply<RejectStatementResponse> {
         self.answer(move |stages| {
-            let found =
-                stages.library.read(|store| later::later_memories(store, &request.get_ref().memory_id))?;
-            Ok(ListLaterMemoriesResponse { later: wire::later_memories(&found, &stages.clock.zone()) })
+            statements::reject(&stages.library, &request.get_ref().statement_id)
+                .map(|()| RejectStatementResponse {})
         })
         .await
     }
 
+    async fn get_person(&self, request: Request<GetPersonRequest>) -> Reply<GetPersonResponse> {
+        self.answer(move |stages| people::get_person(stages, &request.get_ref().name)).await
+    }
+
+    async fn set_other_name(&self, request: Request<SetOtherNameRequest>) -> Reply<SetOtherNameResponse> {
+        self.answer(move |stages| people::set_other_name(stages, request.get_ref())).await
+    }
+
     async fn get_day(&self, request: Request<GetDayRequest>) -> Reply<Self::GetDayStream> {
-        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, |stages, send| {
-            commitments::day(stages, request.into_inner(), send)
+        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, move |stages, send| {
+            let note =
+                notes::day_note(&stages.library, &request.get_ref().date, &TimeReader::of(&*stages.clock))?;
+            send_in_pieces(note.as_bytes(), |data| send(GetDayResponse { data }))
+        })
+    }
+
+    async fn get_week(&self, request: Request<GetWeekRequest>) -> Reply<Self::GetWeekStream> {
+        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, move |stages, send| {
+            let note =
+                notes::week_note(&stages.library, &request.get_ref().date, &TimeReader::of(&*stages.clock))?;
+            send_in_pieces(note.as_bytes(), |data| send(GetWeekResponse { data }))
         })
     }
 

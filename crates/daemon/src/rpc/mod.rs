@@ -17,6 +17,7 @@ mod limits;
 mod methods;
 mod page;
 mod people;
+mod reading;
 mod replies;
 mod routes;
 mod service;

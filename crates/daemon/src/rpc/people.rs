@@ -1,17 +1,19 @@
 //! Converts the messages of the methods about voices and people.
 
 use earmark_api::{
-    CheckVoiceRequest, CheckVoiceResponse, EnrollRequest, EnrollResponse, Enrolment, ListPeopleResponse,
-    ListProfilesResponse, NameVoiceRequest, NameVoiceResponse, Profile, RemovePersonRequest,
-    RemovePersonResponse, RemoveProfileRequest, RemoveProfileResponse, RenamePersonRequest,
-    RenamePersonResponse, SampleLine,
+    CheckVoiceRequest, CheckVoiceResponse, EnrollRequest, EnrollResponse, Enrolment, GetPersonResponse,
+    ListPeopleResponse, ListProfilesResponse, NameVoiceRequest, NameVoiceResponse, Profile,
+    RemovePersonRequest, RemovePersonResponse, RemoveProfileRequest, RemoveProfileResponse,
+    RenamePersonRequest, RenamePersonResponse, SampleLine, SetOtherNameRequest, SetOtherNameResponse,
 };
 use earmark_core::model::memory::{ME, Speaker};
-use earmark_core::time::rfc3339;
+use earmark_core::render::person::render;
+use earmark_core::time::{TimeReader, rfc3339, zoned};
 use earmark_store::StoredEnrolment;
 use jiff::tz::TimeZone;
 use tonic::Streaming;
 
+use super::commitments::commitments;
 use super::limits::StallGuard;
 use super::replies::seconds;
 use super::service::Stages;
@@ -20,6 +22,7 @@ use crate::library::enrolment::{CheckedVoice, EnrolOptions};
 use crate::library::people::{self, Person};
 use crate::library::profiles;
 use crate::library::unnamed_voices::{self, UnnamedVoice};
+use crate::query::person::brief;
 use crate::runtime::error::{Error, Result};
 
 /// With names of the greatest length, this many people still fit in the 4 MB that a client accepts.
@@ -155,4 +158,26 @@ pub(super) fn rename_person(stages: &Stages, request: &RenamePersonRequest) -> R
 
 pub(super) fn remove_person(stages: &Stages, request: &RemovePersonRequest) -> Result<RemovePersonResponse> {
     Ok(RemovePersonResponse { memories: people::remove(&stages.marker, &request.name)? as u32 })
+}
+
+pub(super) fn get_person(stages: &Stages, name: &str) -> Result<GetPersonResponse> {
+    let times = &TimeReader::of(&*stages.clock);
+    let (brief, zone) = (brief(&stages.library, name, times)?, &times.zone);
+    Ok(GetPersonResponse {
+        text: render(&brief, zoned(times.now, zone).date(), zone),
+        talks: brief.talks as u32,
+        talks_in_last_30_days: brief.recent_talks as u32,
+        last_talked_at: brief.last_talked.map(|time| rfc3339(time, zone)),
+        owed_to_them: commitments(&brief.owed_to_them, times),
+        owed_by_them: commitments(&brief.owed_by_them, times),
+        statements: wire::excerpts(&brief.statements, zone),
+        conversations: wire::excerpts(&brief.conversations, zone),
+        other_names: brief.other_names,
+        name: brief.name,
+    })
+}
+
+pub(super) fn set_other_name(stages: &Stages, request: &SetOtherNameRequest) -> Result<SetOtherNameResponse> {
+    let names = people::set_other_name(&stages.library, &request.name, &request.other_name, request.remove)?;
+    Ok(SetOtherNameResponse { names })
 }

@@ -39,6 +39,7 @@ pub(super) fn context(mut context: Context, zone: &TimeZone) -> GetContextRespon
         capture: context.capture.to_owned(),
         behind_seconds: whole_seconds(context.behind),
         memories: wire::memories(&context.finished, zone),
+        unread_memories: context.unread,
         memories_omitted: context.omitted as u32,
         ongoing: context.ongoing.iter().map(ongoing_memory).collect(),
         warnings: context.warnings,
@@ -77,7 +78,10 @@ pub(super) fn status(report: StatusReport) -> GetStatusResponse {
         timezone: report.zone_name,
         problems: report.problems,
         memories_to_embed: library.memories_to_embed,
-        memories_to_summarise: library.memories_to_summarise,
+        memories_to_summarise: library
+            .is_reader_local
+            .map(|is_local| library.unread.memories - if is_local { 0 } else { library.unread.held }),
+        unread_memories: library.unread.memories,
     }
 }
 

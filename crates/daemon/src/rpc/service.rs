@@ -18,6 +18,7 @@ use crate::library::marking::Marker;
 use crate::library::scrub::Scrubber;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::embedding::EmbeddingProgress;
+use crate::pipeline::reading::Reading;
 use crate::pipeline::recognition::LineSubscribers;
 use crate::pipeline::second_pass::SecondPass;
 use crate::privacy::ending::Ending;
@@ -49,6 +50,7 @@ pub(crate) struct Stages {
     pub queue: SpeechQueue,
     pub bridges: Arc<Bridges>,
     pub drafts: Drafts,
+    pub reading: Reading,
     pub line_subscribers: LineSubscribers,
     pub audio_imports: AudioImports,
     pub record_imports: RecordImports,

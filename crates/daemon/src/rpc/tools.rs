@@ -58,8 +58,8 @@ pub(super) fn search_memory(
 }
 
 fn search_hit(hit: &Hit, terms: &[QueryTerm], zone: &TimeZone) -> SearchHit {
-    let mut lines = wire::lines(&hit.lines, &hit.memory, zone);
-    let mut more_lines = wire::lines(&hit.further_lines, &hit.memory, zone);
+    let mut lines = wire::lines(&hit.card.lines, &hit.card.memory, zone);
+    let mut more_lines = wire::lines(&hit.further_lines, &hit.card.memory, zone);
     for line in &mut more_lines {
         line.text = shortened(&line.text, FURTHER_LINE_LIMIT);
     }
@@ -70,10 +70,11 @@ fn search_hit(hit: &Hit, terms: &[QueryTerm], zone: &TimeZone) -> SearchHit {
         }
     }
     SearchHit {
-        memory: Some(wire::memory(&hit.memory, zone)),
+        memory: Some(wire::memory(&hit.card.memory, zone)),
         lines,
         more_lines,
-        later: wire::later_memories(&hit.later, zone),
+        later: wire::later_memories(&hit.card, zone),
+        statements: wire::statements(&hit.card.statements, zone),
     }
 }
 

@@ -2,14 +2,18 @@
 
 use earmark_core::argument::name_of;
 use earmark_core::model::memory::{Line, MarkOrigin, Memory, Pending, Speaker, TextOrigin};
+use earmark_core::model::note::{GLOBAL, text_of};
 use earmark_core::model::unclear::UnclearSpeech;
 use earmark_core::render::fields::{LINE_LIMIT, SUMMARY_LIMIT, TITLE_LIMIT, shortened, shortened_names};
-use earmark_core::search::follow_up::FollowUp;
+use earmark_core::search::excerpt::{Excerpt, Place, ShownStatement};
+use earmark_core::search::picking::Card;
 use earmark_core::time::rfc3339;
 use jiff::tz::TimeZone;
 
 use crate::library::lookup::GivenRange;
 
+/// A reply can hold hundreds of statements and titles, so each has at most this many code points.
+const SHORT_TEXT_LIMIT: usize = 400;
 /// This keeps a reply small, whatever an imported record holds.
 const MAX_UNCLEAR_STRETCHES: usize = 1000;
 
@@ -70,14 +74,68 @@ pub(crate) fn line(line: &Line, memory: &Memory, zone: &TimeZone) -> Option<earm
     lines([line], memory, zone).pop()
 }
 
-pub(crate) fn later_memories(follow_ups: &[FollowUp], zone: &TimeZone) -> Vec<earmark_api::LaterMemory> {
-    let convert = |FollowUp { memory, line, .. }: &FollowUp| earmark_api::LaterMemory {
-        memory_id: memory.id.clone(),
-        started_at: rfc3339(memory.started, zone),
-        line: *line,
-        title: memory.shown_title().map(|title| shortened(&title, TITLE_LIMIT)),
+pub(crate) fn place(place: &Place, zone: &TimeZone) -> earmark_api::LaterMemory {
+    earmark_api::LaterMemory {
+        memory_id: place.memory_id.clone(),
+        started_at: rfc3339(place.spoken, zone),
+        line: place.line,
+        title: place.title.as_deref().map(|title| shortened(title, SHORT_TEXT_LIMIT)),
+        statement_id: place.statement_id.clone(),
+    }
+}
+
+pub(crate) fn later_memories(card: &Card, zone: &TimeZone) -> Vec<earmark_api::LaterMemory> {
+    card.later().into_iter().map(|each| place(each, zone)).collect()
+}
+
+pub(crate) fn statements(statements: &[ShownStatement], zone: &TimeZone) -> Vec<earmark_api::Statement> {
+    let convert = |statement: &ShownStatement| earmark_api::Statement {
+        id: statement.id.clone(),
+        text: shortened(&statement.text, SHORT_TEXT_LIMIT),
+        matter: shortened(&statement.matter, SHORT_TEXT_LIMIT),
+        lines: statement.lines.clone(),
+        replaces: statement.replaces.as_ref().map(|each| place(each, zone)),
+        replaced_by: statement.later.first().map(|each| place(each, zone)),
     };
-    follow_ups.iter().map(convert).collect()
+    statements.iter().map(convert).collect()
+}
+
+pub(crate) fn excerpts<'a>(
+    excerpts: impl IntoIterator<Item = &'a Excerpt>,
+    zone: &TimeZone,
+) -> Vec<earmark_api::Excerpt> {
+    let convert = |excerpt: &Excerpt| earmark_api::Excerpt {
+        source: excerpt.source(),
+        memory_id: excerpt.memory.id.clone(),
+        title: excerpt.memory.shown_title().map(|title| shortened(&title, SHORT_TEXT_LIMIT)),
+        started_at: rfc3339(excerpt.time(), zone),
+        shared_by: excerpt.memory.sharer(),
+        media: excerpt.memory.is_media,
+        later_than: excerpt.replaced_memory().map(str::to_owned),
+        lines: spoken_lines(&excerpt.memory, &excerpt.lines, zone),
+        statements: statements(&excerpt.statements, zone),
+        note: note(&excerpt.memory, &excerpt.lines),
+    };
+    excerpts.into_iter().map(convert).collect()
+}
+
+/// A note has none, since its lines are sent as one text by [`note`].
+pub(crate) fn spoken_lines(memory: &Memory, spoken: &[Line], zone: &TimeZone) -> Vec<earmark_api::Line> {
+    if memory.is_note() { Vec::new() } else { lines(spoken, memory, zone) }
+}
+
+/// Returns `None` for a recording.
+pub(crate) fn note(memory: &Memory, parts: &[Line]) -> Option<earmark_api::Note> {
+    let note = memory.note.clone()?;
+    Some(earmark_api::Note {
+        text: text_of(parts, memory.total),
+        actor: note.actor,
+        about: note.about,
+        scope: note.scope.unwrap_or_else(|| GLOBAL.to_owned()),
+        source: note.source,
+        role: note.role.map(|role| role.name().to_owned()),
+        key: note.key,
+    })
 }
 
 /// The lines that a request names in `line_start` and `line_end`, and in `line_ranges`.

@@ -28,8 +28,8 @@ pub struct Models {
     pub segmentation: Option<ModelSlot<dyn SpeakerSegmenter>>,
     /// Without it, search uses words alone.
     pub text: ModelSlot<dyn TextEncoder>,
-    /// Writes titles and summaries, if the user has set one up.
-    pub summaries: Option<Arc<dyn LanguageModel>>,
+    /// Reads finished memories and answers questions, if the user has set one up.
+    pub reader: Option<Arc<dyn LanguageModel>>,
     /// Gives the system back the memory of a model that has been unloaded.
     pub return_freed_memory: fn(),
 }

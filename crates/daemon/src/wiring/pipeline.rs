@@ -13,10 +13,10 @@ use crate::pipeline::expected_streams::ExpectedStreams;
 use crate::pipeline::grouping::Grouping;
 use crate::pipeline::idle_models::IdleModels;
 use crate::pipeline::languages::RecentLanguages;
+use crate::pipeline::reading::{Reading, ReadingWorker};
 use crate::pipeline::recognition::{LineSubscribers, LineWriter, RecognitionWorker, VoiceWait, WaitState};
 use crate::pipeline::second_pass::{Conditions, SecondPass, SecondPassWorker, WindowHearing};
 use crate::pipeline::speech_levels::SpeechLevels;
-use crate::pipeline::summaries::SummaryWorker;
 use crate::runtime::error::Result;
 use crate::runtime::home::HomeHolder;
 use crate::runtime::last_failure::LastFailure;
@@ -29,12 +29,24 @@ pub(super) struct Pipeline {
     pub embedding: EmbeddingProgress,
     pub languages: RecentLanguages,
     pub levels: SpeechLevels,
+    pub reading: Reading,
     pub line_subscribers: LineSubscribers,
     pub recognition_failure: LastFailure,
 }
 
 impl Builder<'_> {
     pub(super) fn start_pipeline(&mut self) -> Result<Pipeline> {
+        let embedding = EmbeddingProgress {
+            clock: self.clock.clone(),
+            loading: match self.home.holder() {
+                HomeHolder::Daemon => ModelLoading::InBackgroundSince(self.clock.uptime()),
+                HomeHolder::Command => ModelLoading::OnDemand,
+            },
+            library: self.library.clone(),
+            text_model: self.models.text.clone(),
+            failure: self.new_failure("embedding failed"),
+            shutdown: self.shutdown.clone(),
+        };
         let pipeline = Pipeline {
             grouping: Grouping {
                 library: self.library.clone(),
@@ -45,17 +57,15 @@ impl Builder<'_> {
             },
             drafts: Drafts::new(self.queue.clone()),
             recognition_failure: self.new_failure("recognition is held up"),
-            embedding: EmbeddingProgress {
-                clock: self.clock.clone(),
-                loading: match self.home.holder() {
-                    HomeHolder::Daemon => ModelLoading::InBackgroundSince(self.clock.uptime()),
-                    HomeHolder::Command => ModelLoading::OnDemand,
-                },
+            reading: Reading {
                 library: self.library.clone(),
-                text_model: self.models.text.clone(),
-                failure: self.new_failure("embedding failed"),
+                clock: self.clock.clone(),
+                embedding: embedding.clone(),
+                model: self.models.reader.clone(),
+                turn: Arc::default(),
                 shutdown: self.shutdown.clone(),
             },
+            embedding,
             languages: RecentLanguages::default(),
             levels: SpeechLevels::default(),
             line_subscribers: LineSubscribers::default(),
@@ -192,15 +202,10 @@ impl Builder<'_> {
         self.workers.spawn("drafts", || worker.run())
     }
 
-    pub(super) fn start_summaries(&mut self) -> Result<()> {
-        let Some(model) = self.models.summaries.clone() else { return Ok(()) };
-        let worker = SummaryWorker {
-            library: self.library.clone(),
-            clock: self.clock.clone(),
-            model,
-            failure: self.new_failure("the summary endpoint failed, and will be tried again"),
-            shutdown: self.shutdown.clone(),
-        };
-        self.workers.spawn_detached("summaries", || worker.run())
+    pub(super) fn start_reading(&mut self, pipeline: &Pipeline) -> Result<()> {
+        let Some(model) = self.models.reader.clone() else { return Ok(()) };
+        let failure = self.new_failure("the summary endpoint failed, and will be tried again");
+        let worker = ReadingWorker { reading: pipeline.reading.clone(), model, failure };
+        self.workers.spawn_detached("reading", || worker.run())
     }
 }

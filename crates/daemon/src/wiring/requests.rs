@@ -89,6 +89,7 @@ impl Builder<'_> {
             live,
             bridges: sources.bridges,
             drafts: pipeline.drafts,
+            reading: pipeline.reading,
             line_subscribers: pipeline.line_subscribers,
             ending: privacy.ending,
             pause_control: privacy.pause_control,

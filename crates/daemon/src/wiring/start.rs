@@ -71,7 +71,7 @@ pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) 
     if builder.home.holder() == HomeHolder::Daemon {
         builder.start_loading_models()?;
         builder.start_drafts(&pipeline)?;
-        builder.start_summaries()?;
+        builder.start_reading(&pipeline)?;
         builder.start_alert(&sources, notifier)?;
     }
     Ok(builder.into_stages(pipeline, second_pass, sources, privacy))

@@ -132,7 +132,7 @@ fn start_daemon(launch: &Launch, clock: &Arc<TestClock>, room: &Arc<Room>) -> (D
             voiceprint: model_slot("voiceprint", Arc::new(ScriptedVoiceEncoder) as _, true),
             text: model_slot("the text model", Arc::new(ScriptedTextEncoder::default()) as _, true),
             segmentation: None,
-            summaries: None,
+            reader: None,
         },
         microphone: Some(Box::new(move || Ok(Box::new(Microphone::open(&room))))),
         playback: None,

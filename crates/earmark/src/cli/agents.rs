@@ -93,6 +93,9 @@ pub struct Query {
     /// Show memories, counts, commitments, or context: your goals, plans, people and places [default: memories]
     #[arg(long)]
     pub mode: Option<String>,
+    /// With --mode commitments, list those in this state: open, done, cancelled, dismissed or all [default: open]
+    #[arg(long)]
+    pub state: Option<String>,
     /// Print formatted text, or raw JSON with ids and timestamps [default: formatted]
     #[arg(long)]
     pub format: Option<String>,

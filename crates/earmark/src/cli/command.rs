@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{agents, capture, corrections, files, help, installation, memories, voices};
+use super::{agents, capture, corrections, files, help, installation, memories, owed, voices};
 
 /// Earmark is a private memory for spoken life. It listens, transcribes, and finds what was said.
 #[derive(Parser)]
@@ -109,9 +109,28 @@ pub enum Command {
     /// Read the lines of one memory, a page at a time
     #[command(after_help = help::TRANSCRIPT)]
     Transcript(memories::Transcript),
-    /// List the promises that were spoken, and the requests that were accepted
+    /// Answer a question from your memories, through your language model
+    #[command(after_help = help::ASK)]
+    Ask {
+        /// A question, in any language
+        #[arg(required = true)]
+        question: Vec<String>,
+    },
+    /// Have your language model read what is unread, now
+    #[command(after_help = help::READ)]
+    Read(owed::Read),
+    /// List what a reader has inferred from a memory, or reject a statement
+    #[command(after_help = help::STATEMENTS)]
+    Statements(owed::Statements),
+    /// List what you owe and what is owed to you, or tick one off
     #[command(after_help = help::COMMITMENTS)]
-    Commitments(memories::Commitments),
+    Commitments(owed::Commitments),
+    /// Print a review of one week as a Markdown note
+    #[command(after_help = help::WEEK)]
+    Week {
+        /// A date in that week, or a word such as last_week [default: this week]
+        date: Option<String>,
+    },
     /// Print one day as a Markdown note
     #[command(after_help = help::DAY)]
     Day {
@@ -200,6 +219,8 @@ impl Command {
                 | Self::Transcript(_)
                 | Self::Commitments(_)
                 | Self::Day { .. }
+                | Self::Week { .. }
+                | Self::Ask { .. }
                 | Self::Note(_)
                 | Self::Query(_)
                 | Self::Recall(_)

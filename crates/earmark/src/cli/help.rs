@@ -89,6 +89,19 @@ Examples:
   earmark people
   earmark people name m7k2qd9a:12 Kim";
 
+pub const PEOPLE_SHOW: &str = "\
+It also works for a person who is only spoken of.
+
+Examples:
+  earmark people show Kim";
+
+pub const PEOPLE_ALIAS: &str = "\
+Searches, filters and `earmark people show` then take either name.
+
+Examples:
+  earmark people alias 'Wang Lei' Dad
+  earmark people alias 'Wang Lei' Dad --remove";
+
 pub const PEOPLE_LIST: &str = "\
 A voice is listed once it has been heard in two conversations. Each comes with lines to recognise it by.
 
@@ -226,12 +239,72 @@ Examples:
   earmark search who books the flights
   earmark search 接口方案 --scope all";
 
+pub const ASK: &str = "\
+The answer comes with the lines that it rests on. Without summary_url, you get the lines alone.
+
+Examples:
+  earmark ask when is the launch";
+
+pub const READ: &str = "\
+It sends the transcripts to summary_url, and says first how much that is. It returns when all can be searched.
+
+Examples:
+  earmark read --dry-run
+  earmark read
+  earmark read m7k2qd9a";
+
+pub const STATEMENTS: &str = "\
+A statement is inference, and its lines are the evidence. When you reject one, what it had replaced stands again.
+
+Examples:
+  earmark statements m7k2qd9a
+  earmark statements --history s4c8x2ma
+  earmark statements --reject s4c8x2ma";
+
 pub const COMMITMENTS: &str = "\
 Only a line's mark says who made a promise. One in an unmarked line is listed with an unknown speaker.
 
 Examples:
-  earmark commitments --from this_week
-  earmark commitments --with Kim";
+  earmark commitments
+  earmark commitments --state done --from this_week
+  earmark commitments --with Kim
+  earmark commitments done c3h7w0ke";
+
+pub const COMMITMENTS_DONE: &str = "\
+Examples:
+  earmark commitments done c3h7w0ke";
+
+pub const COMMITMENTS_CANCEL: &str = "\
+Examples:
+  earmark commitments cancel c3h7w0ke";
+
+pub const COMMITMENTS_REOPEN: &str = "\
+Use it also when a reader has wrongly taken a commitment to be settled. No reader then closes it again.
+
+Examples:
+  earmark commitments reopen c3h7w0ke";
+
+pub const COMMITMENTS_DISMISS: &str = "\
+Examples:
+  earmark commitments dismiss c3h7w0ke";
+
+pub const COMMITMENTS_DUE: &str = "\
+Examples:
+  earmark commitments due c3h7w0ke 2026-03-20
+  earmark commitments due c3h7w0ke next Friday";
+
+pub const COMMITMENTS_ADD: &str = "\
+Its words are saved as a note. To delete it, forget that note.
+
+Examples:
+  earmark commitments add return the ladder on Friday --to Kim";
+
+pub const WEEK: &str = "\
+A week starts on Monday. The note says what was decided, changed and done, what is open, and where the time went.
+
+Examples:
+  earmark week
+  earmark week last_week";
 
 pub const DAY: &str = "\
 The note has YAML front matter, people as links and commitments as tasks, as Obsidian reads them.

@@ -55,15 +55,6 @@ pub struct Transcript {
 }
 
 #[derive(Args)]
-pub struct Commitments {
-    #[command(flatten)]
-    pub period: Period,
-    /// Keep to the conversations in which this person took part
-    #[arg(long, value_name = "NAME")]
-    pub with: Vec<String>,
-}
-
-#[derive(Args)]
 pub struct Retitle {
     /// The memory's id
     #[arg(value_name = "ID")]

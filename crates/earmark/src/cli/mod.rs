@@ -12,6 +12,7 @@ mod help;
 pub mod installation;
 pub mod memories;
 mod names;
+pub mod owed;
 pub mod values;
 pub mod voices;
 

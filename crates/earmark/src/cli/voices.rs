@@ -51,6 +51,24 @@ pub enum People {
     /// Show the known people, and the voices that keep coming back without a name (the default)
     #[command(after_help = help::PEOPLE_LIST)]
     List,
+    /// Show what you may want to know before you meet someone
+    #[command(after_help = help::PEOPLE_SHOW)]
+    Show {
+        /// Any of their names
+        name: String,
+    },
+    /// Add another name by which a person is found, such as Dad
+    #[command(after_help = help::PEOPLE_ALIAS)]
+    Alias {
+        /// The name that they are known by
+        name: String,
+        /// Their other name
+        #[arg(value_name = "OTHER")]
+        other_name: String,
+        /// Remove that other name
+        #[arg(long)]
+        remove: bool,
+    },
     /// Give one of those voices a name, in the past and from now on
     #[command(after_help = help::PEOPLE_NAME)]
     Name {

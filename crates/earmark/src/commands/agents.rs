@@ -8,7 +8,7 @@ use earmark_daemon::Home;
 use earmark_formats::as_utf8;
 
 use crate::cli::agents::{Note, Query, Recall};
-use crate::daemon::connection::{connect, connect_or_start};
+use crate::daemon::connection::connect_or_start;
 use crate::output::Output;
 use crate::{terminal, views};
 
@@ -65,6 +65,7 @@ pub async fn query(home: &Home, options: Query, output: &Output) -> Result<()> {
         author: options.author.unwrap_or_default(),
         min_importance: options.min_importance,
         mode: options.mode.unwrap_or_default(),
+        state: options.state.unwrap_or_default(),
         format: options.format.unwrap_or_default(),
         limit: options.limit,
         cursor: options.cursor.unwrap_or_default(),
@@ -74,7 +75,7 @@ pub async fn query(home: &Home, options: Query, output: &Output) -> Result<()> {
         beat: options.beat,
     };
     let text_is_json = request.format.trim().eq_ignore_ascii_case("raw");
-    let reply = connect(home).await?.query_memory(request).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.query_memory(request).await?.into_inner();
     if text_is_json && !output.is_json() {
         return Ok(terminal::write_json(&reply.text)?);
     }
@@ -96,6 +97,6 @@ pub async fn recall(home: &Home, options: Recall, output: &Output) -> Result<()>
         policy: options.policy.unwrap_or_default(),
         source: options.source.unwrap_or_default(),
     };
-    let reply = connect(home).await?.recall_context(request).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.recall_context(request).await?.into_inner();
     output.print_tool_reply(&reply, &reply.text, views::agents::recall(&reply))
 }

@@ -16,9 +16,11 @@ mod mcp;
 mod memories;
 mod microphone;
 mod models;
+mod notes;
 mod outbox;
 mod people;
 mod privacy;
+mod reading;
 mod run;
 mod send;
 mod service;
@@ -65,7 +67,11 @@ pub async fn execute(cli: Cli, output: &Output) -> Result<()> {
         Command::Search(options) => tools::search(home, options, output).await,
         Command::Transcript(options) => tools::transcript(home, options, output).await,
         Command::Commitments(options) => commitments::commitments(home, options, output).await,
-        Command::Day { date } => commitments::day(home, date, output).await,
+        Command::Ask { question } => reading::ask(home, question.join(" "), output).await,
+        Command::Read(options) => reading::read(home, options, output).await,
+        Command::Statements(options) => reading::statements(home, options, output).await,
+        Command::Day { date } => notes::day(home, date, output).await,
+        Command::Week { date } => notes::week(home, date, output).await,
         Command::Note(options) => agents::note(home, options, output).await,
         Command::Query(options) => agents::query(home, *options, output).await,
         Command::Recall(options) => agents::recall(home, options, output).await,

@@ -1,7 +1,10 @@
 //! `earmark people`.
 
 use anyhow::Result;
-use earmark_api::{ListPeopleRequest, NameVoiceRequest, RemovePersonRequest, RenamePersonRequest};
+use earmark_api::{
+    GetPersonRequest, ListPeopleRequest, NameVoiceRequest, RemovePersonRequest, RenamePersonRequest,
+    SetOtherNameRequest,
+};
 use earmark_core::text::counted;
 use earmark_daemon::Home;
 
@@ -18,6 +21,18 @@ pub async fn people(home: &Home, action: Option<People>, output: &Output) -> Res
             let reply = daemon.client.list_people(ListPeopleRequest {}).await?.into_inner();
             output.warn(&reply.warnings);
             output.print(&reply, views::people::people(&reply))
+        }
+        People::Show { name } => {
+            let reply = daemon.client.get_person(GetPersonRequest { name }).await?.into_inner();
+            output.print(&reply, views::people::brief(&reply))
+        }
+        People::Alias { name, other_name, remove } => {
+            let reply = daemon
+                .client
+                .set_other_name(SetOtherNameRequest { name, other_name, remove })
+                .await?
+                .into_inner();
+            output.print(&reply, [format!("This person is found as: {}", reply.names.join(", "))])
         }
         People::Name { voice, name } => {
             let reply = daemon.client.name_voice(NameVoiceRequest { voice, name }).await?.into_inner();

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use earmark_audio::{AudioFile, Replay};
+use earmark_core::ports::LanguageModel;
 use earmark_daemon::{Daemon, Error, Home, HomeHolder, OpenSource, TcpServer};
 use earmark_devices::{Choice, Input};
 

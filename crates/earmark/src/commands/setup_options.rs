@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
+use earmark_core::ports::LanguageModel;
 use earmark_core::text::quoted;
 use earmark_daemon::Home;
 use earmark_models::Endpoint;
@@ -43,7 +44,8 @@ pub(super) fn choose_language_model(home: &Home, is_running: bool) -> Result<()>
         return say(format!("Transcripts are sent to {}.", endpoint.destination()));
     }
     terminal::write_rows([
-        "A language model can write better titles and summaries, and find more commitments.",
+        "A language model can read each conversation, and so tell what has changed and which promises were kept.",
+        "Your assistant can do that too, with its prompt \"catch up\". A model of 3 billion parameters is too small.",
         "Your transcripts then leave Earmark's process, the past ones too. They go to the address that you give,",
         "and so they leave this computer unless the model runs here, as it can with Ollama or llama.cpp.",
     ])?;

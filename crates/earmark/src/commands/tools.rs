@@ -5,7 +5,7 @@ use earmark_api::{FetchTranscriptRequest, GetContextRequest, ListMemoryRequest, 
 use earmark_daemon::Home;
 
 use crate::cli::memories::{List, Search, Transcript};
-use crate::daemon::connection::connect;
+use crate::daemon::connection::{connect, connect_or_start};
 use crate::output::Output;
 use crate::views;
 
@@ -22,7 +22,7 @@ pub async fn list(home: &Home, options: List, output: &Output) -> Result<()> {
         limit: options.limit,
         cursor: options.cursor.unwrap_or_default(),
     };
-    let reply = connect(home).await?.list_memory(request).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.list_memory(request).await?.into_inner();
     output.print_tool_reply(&reply, &reply.text, views::tools::list(&reply))
 }
 
@@ -35,7 +35,7 @@ pub async fn search(home: &Home, options: Search, output: &Output) -> Result<()>
         limit: options.limit,
         offset: None,
     };
-    let reply = connect(home).await?.search_memory(request).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.search_memory(request).await?.into_inner();
     output.print_tool_reply(&reply, &reply.text, views::tools::search(&reply))
 }
 
@@ -47,6 +47,6 @@ pub async fn transcript(home: &Home, options: Transcript, output: &Output) -> Re
         line_end: options.line_end,
         line_offset: options.line_offset,
     };
-    let reply = connect(home).await?.fetch_transcript(request).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.fetch_transcript(request).await?.into_inner();
     output.print_tool_reply(&reply, &reply.text, views::tools::transcript(&reply))
 }

@@ -110,7 +110,7 @@ pub(super) fn for_daemon(settings: &Settings) -> Models {
         voiceprint: loader.slot(&voiceprint_name, ModelLoader::voiceprint),
         segmentation: Some(loader.slot("pyannote segmentation", ModelLoader::segmentation)),
         text: loader.slot("multilingual MiniLM", ModelLoader::text),
-        summaries: settings
+        reader: settings
             .summary_endpoint
             .clone()
             .map(|endpoint| Arc::new(endpoint) as Arc<dyn LanguageModel>),

@@ -91,7 +91,10 @@ fn summary_endpoint(values: &Values) -> Result<Option<Endpoint>> {
     let Some(url) = &values.summary_url else { return Ok(None) };
     let model = values.summary_model.clone().unwrap_or_default();
     let timeout = Duration::from_secs(values.summary_timeout_seconds.into());
-    Ok(Some(Endpoint::new(url, model, values.summary_key.clone(), timeout)?))
+    Ok(Some(
+        Endpoint::new(url, model, values.summary_key.clone(), timeout)?
+            .with_context_tokens(values.summary_context_tokens.map(|tokens| tokens as usize)),
+    ))
 }
 
 /// A `TZ` that names no zone would silently put every time in UTC.

@@ -118,14 +118,16 @@ define_settings! {
         /// The kind of model that voiceprint_model is: "3d-speaker" or "wespeaker".
         voiceprint_front_end: FrontEnd = Default(r#""3d-speaker""#), parse::choice;
     }
-    "Titles and summaries by a language model" {
-        /// Have titles and summaries written by this OpenAI-compatible endpoint. Transcripts are sent to it.
-        /// By default, Earmark writes them itself, and sends nothing anywhere.
+    "A language model as the reader" {
+        /// Have each conversation read by this OpenAI-compatible endpoint. Transcripts are sent to it.
+        /// By default, Earmark sends nothing anywhere.
         summary_url: Option<String> = Example(r#""http://localhost:11434/v1""#), parse::text;
         /// Ask the endpoint for this model.
         summary_model: Option<String> = Example(r#""qwen2.5:3b""#), parse::text;
         /// Send this API key to the endpoint.
         summary_key: Option<String> = Example(r#""secret""#), parse::text;
+        /// The model has a context of this many tokens. The default is 4096 on this computer, and 16384 elsewhere.
+        summary_context_tokens: Option<u32> = Example("16384"), parse::number(4096..=2_000_000);
         /// Wait this many seconds for each reply from the endpoint.
         summary_timeout_seconds: u32 = Default("300"), parse::number(1..=3600);
     }

@@ -1,9 +1,10 @@
 //! The replies of the agent tools.
 
-use earmark_api::{Counts, Entry, Excerpt, Note, QueryMemoryResponse, RecallContextResponse, Tally};
+use earmark_api::{Counts, Entry, QueryMemoryResponse, RecallContextResponse, Tally};
 
 use super::commitments;
-use super::memory::{card_with_lines, date_of, later_rows, line_rows, note_rows, paragraphs, weak_card};
+use super::memory::{card_with_lines, later_rows, note_rows, paragraphs, weak_card};
+use super::reading::{excerpt, note_text, statement_rows};
 use crate::terminal::Row;
 
 pub fn query(reply: &QueryMemoryResponse) -> Vec<Row> {
@@ -45,6 +46,7 @@ fn entry(entry: &Entry, is_weak: bool) -> Vec<Row> {
     let card = if is_weak { weak_card } else { card_with_lines };
     let mut rows = card(Some(&memory), &entry.lines);
     rows.extend(note_text(entry.note.as_ref()));
+    rows.extend(statement_rows(&entry.statements));
     rows.extend(later_rows(&entry.later));
     rows
 }
@@ -64,34 +66,8 @@ fn tallies(heading: &str, tallies: &[Tally]) -> Vec<Row> {
     vec![format!("{heading}: {}", items.join(", ")).into()]
 }
 
-fn note_text(note: Option<&Note>) -> Vec<Row> {
-    let Some(note) = note else { return Vec::new() };
-    note.text.lines().map(|line| format!("  {line}").into()).collect()
-}
-
 pub fn recall(reply: &RecallContextResponse) -> Vec<Row> {
     let sure = reply.excerpts.iter().map(|each| excerpt(each, false));
     let blocks = sure.chain(reply.weak_excerpts.iter().map(|each| excerpt(each, true))).collect();
     paragraphs(vec![note_rows(&reply.notes), paragraphs(blocks, "Nothing was recalled.")], "")
-}
-
-fn excerpt(excerpt: &Excerpt, is_weak: bool) -> Vec<Row> {
-    let sharer = excerpt.shared_by.as_deref();
-    let mut heading = format!("{} · {}", date_of(&excerpt.started_at), excerpt.source);
-    if let Some(sharer) = sharer {
-        heading += &format!(" · shared by {sharer}");
-    }
-    if excerpt.media {
-        heading += " · media";
-    }
-    if let Some(earlier) = &excerpt.later_than {
-        heading += &format!(" · takes up {earlier}");
-    }
-    if is_weak {
-        heading += " · weak match";
-    }
-    let mut rows = vec![Row::dim(heading)];
-    rows.extend(line_rows(&excerpt.lines, sharer));
-    rows.extend(note_text(excerpt.note.as_ref()));
-    rows
 }

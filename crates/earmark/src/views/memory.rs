@@ -91,7 +91,7 @@ pub(super) fn later_rows(later: &[LaterMemory]) -> impl Iterator<Item = Row> {
     later.iter().map(|memory| {
         let LaterMemory { memory_id, started_at, line, .. } = memory;
         Row::from(format!(
-            "Taken up again on {}: earmark transcript {memory_id} --line-start {line}",
+            "Changed on {}: earmark transcript {memory_id} --line-start {line}",
             date_of(started_at)
         ))
     })

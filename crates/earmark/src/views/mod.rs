@@ -5,5 +5,6 @@ pub mod commitments;
 pub mod live;
 pub mod memory;
 pub mod people;
+pub mod reading;
 pub mod status;
 pub mod tools;

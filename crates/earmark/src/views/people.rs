@@ -1,10 +1,15 @@
 //! Profiles, known people, and voices without a name.
 
-use earmark_api::{Enrolment, ListPeopleResponse, Person, Profile, UnnamedVoice};
+use console::Style;
+use earmark_api::{
+    Commitment, Enrolment, GetPersonResponse, ListPeopleResponse, Person, Profile, UnnamedVoice,
+};
 use earmark_core::model::memory::ME;
 use earmark_core::text::counted;
 
+use super::commitments;
 use super::memory::{date_of, hour_and_minute_of, paragraphs};
+use super::reading::excerpts;
 use crate::terminal::Row;
 
 /// A profile, and under it its enrolments if it has several.
@@ -36,6 +41,37 @@ pub fn people(reply: &ListPeopleResponse) -> Vec<Row> {
         blocks.push(vec![Row::dim("To name a voice: earmark people name VOICE NAME")]);
     }
     paragraphs(blocks, "Nobody is known by name, and no voice has been heard in two conversations.")
+}
+
+pub fn brief(brief: &GetPersonResponse) -> Vec<Row> {
+    let mut opening = vec![Row::bold(&brief.name)];
+    if !brief.other_names.is_empty() {
+        opening.push(format!("Also called {}", brief.other_names.join(", ")).into());
+    }
+    opening.push(Row::from(match &brief.last_talked_at {
+        Some(time) => {
+            let talks = counted(brief.talks as usize, "talk", "talks");
+            format!(
+                "You last talked on {}. {talks} in all, and {} in the last 30 days.",
+                date_of(time),
+                brief.talks_in_last_30_days
+            )
+        }
+        None => "They are spoken of, but are not known to have been in a conversation.".to_owned(),
+    }));
+    let owed =
+        |list: &[Commitment]| paragraphs(list.iter().map(commitments::block).collect(), "Nothing is open.");
+    let mut blocks = vec![opening];
+    for (heading, rows) in [
+        ("I owe them", owed(&brief.owed_to_them)),
+        ("They owe", owed(&brief.owed_by_them)),
+        ("The latest about them", excerpts(&brief.statements, "No reader has found anything.")),
+        ("Recent talks", excerpts(&brief.conversations, "There are none.")),
+    ] {
+        blocks
+            .push([Row::styled(heading, Style::new().bold().underlined())].into_iter().chain(rows).collect());
+    }
+    paragraphs(blocks, "")
 }
 
 fn person_row(person: &Person) -> Row {

@@ -28,9 +28,7 @@ pub fn status(status: &GetStatusResponse) -> Vec<Row> {
     }
     add("marks", marks(status));
     add("search", &search(status));
-    if let Some(count) = status.memories_to_summarise {
-        add("summaries", &memories_awaiting(count, "the endpoint"));
-    }
+    add("reader", &reader(status));
     add("kept audio", &kept_audio(status));
     if let Some(state) = &status.second_pass {
         add("second pass", &second_pass(state, status.memories_to_refine));
@@ -71,6 +69,19 @@ fn search(status: &GetStatusResponse) -> String {
     match status.memories_to_embed {
         0 => "by words and meaning".to_owned(),
         count => format!("by words and meaning; {}", memories_awaiting(count, "embedding")),
+    }
+}
+
+fn reader(status: &GetStatusResponse) -> String {
+    let unread = counted(status.unread_memories as usize, "memory is unread", "memories are unread");
+    match status.memories_to_summarise {
+        _ if status.unread_memories == 0 => "nothing is unread".to_owned(),
+        None => format!("{unread}; set summary_url, or ask your assistant to catch up"),
+        Some(count) if count == status.unread_memories => format!("{unread}; the endpoint will read them"),
+        Some(count) => format!(
+            "{unread}; {} of them go to the endpoint only with `earmark read`",
+            status.unread_memories - count
+        ),
     }
 }
 

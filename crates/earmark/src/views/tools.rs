@@ -9,6 +9,7 @@ use super::memory::{
     card, card_with_lines, date_of, hour_and_minute_of, later_rows, line_row, note_rows, paragraphs,
     pending_row, unclear_row, weak_card,
 };
+use super::reading::statement_rows;
 use crate::terminal::Row;
 
 pub fn context(reply: &GetContextResponse) -> Vec<Row> {
@@ -19,6 +20,9 @@ pub fn context(reply: &GetContextResponse) -> Vec<Row> {
     }
     let mut rows = vec![Row::from(heading)];
     rows.extend(reply.warnings.iter().map(|warning| Row::styled(warning, Style::new().red())));
+    if reply.unread_memories > 0 {
+        rows.push(Row::dim(format!("Unread memories: {}", reply.unread_memories)));
+    }
     rows.push(Row::default());
 
     let mut blocks = Vec::new();
@@ -58,15 +62,13 @@ pub fn list(reply: &ListMemoryResponse) -> Vec<Row> {
 
 pub fn search(reply: &SearchMemoryResponse) -> Vec<Row> {
     let mut blocks = Vec::new();
-    for hit in &reply.hits {
-        blocks.push(
-            card_with_lines(hit.memory.as_ref(), &hit.lines)
-                .into_iter()
-                .chain(later_rows(&hit.later))
-                .collect(),
-        );
+    for (hits, card) in [(&reply.hits, card_with_lines as fn(_, _) -> _), (&reply.weak_hits, weak_card)] {
+        for hit in hits {
+            let mut rows = card(hit.memory.as_ref(), &hit.lines);
+            rows.extend(statement_rows(&hit.statements).chain(later_rows(&hit.later)));
+            blocks.push(rows);
+        }
     }
-    blocks.extend(reply.weak_hits.iter().map(|hit| weak_card(hit.memory.as_ref(), &hit.lines)));
     let found = paragraphs(blocks, "No memory answers this. Try other words, or a wider time.");
     paragraphs(vec![note_rows(&reply.notes), found], "")
 }

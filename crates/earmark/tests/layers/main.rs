@@ -67,6 +67,7 @@ const CORE_LAYERS: &[&[&str]] = &[
     &["examples.rs"],
     &["search"],
     &["render"],
+    &["reading"],
     &["ports.rs", "lib.rs"],
 ];
 const WIRE_LIBRARIES: &[&str] = &["earmark_api", "tonic", "axum"];

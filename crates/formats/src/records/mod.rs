@@ -3,6 +3,7 @@
 //! `export` and `share` write it, and `import` reads it.
 
 mod file;
+mod inferred;
 mod reading;
 mod schema;
 pub mod share;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use earmark_core::argument::{given, label};
 use earmark_core::limits::{MAX_DURATION_DAYS, MAX_ID_CHARS, MAX_NAME_CHARS, MAX_NAMES_IN_MEMORY};
 use earmark_core::model::caption::{Caption, Origin};
+use earmark_core::model::inferred::Inferred;
 use earmark_core::model::memory::{
     Line, MAX_LINE_NUMBER, Mark, MarkOrigin, Original, is_reserved_name, people_in,
 };
@@ -18,6 +19,7 @@ use earmark_core::time::{DAY, Millis, SECOND, parse_time};
 use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 
+use super::inferred;
 use super::schema::{Header, JsonLine, JsonMemory, JsonMoved, JsonNote, JsonUnclear, Names, VERSION};
 use crate::error::{Error, Result};
 use crate::json::describe_error;
@@ -124,6 +126,8 @@ fn memory(json: JsonMemory, zone: &TimeZone) -> Result<Record> {
         is_media: json.media.unwrap_or(false),
         tags: Tags::checked(&json.place.unwrap_or_default(), &things, json.importance)?,
         total: json.total,
+        // A sharer has no say in what the user takes to be true, or to be owed.
+        inferred: inferred::checked(json.inferred.filter(|_| !is_shared), &lines)?,
         lines,
         unclear,
         moved,
@@ -176,7 +180,9 @@ fn note(json: JsonNote, zone: &TimeZone) -> Result<Record> {
         role: json.role,
         key: json.key,
     };
-    Ok(fields.check_with_limit(zone, MAX_NAMES_IN_MEMORY)?)
+    let record = fields.check_with_limit(zone, MAX_NAMES_IN_MEMORY)?;
+    let commitments = inferred::checked(json.inferred, &record.lines)?.commitments;
+    Ok(Record { inferred: Inferred { commitments, ..Inferred::default() }, ..record })
 }
 
 fn line(json: JsonLine, started: Millis, previous: Option<&Line>) -> Result<Line> {

@@ -2,6 +2,7 @@
 
 use earmark_core::limits::{MAX_LINES_IN_MEMORY, MAX_NAMES_IN_MEMORY};
 use earmark_core::model::caption::Origin;
+use earmark_core::model::inferred::Inferred;
 use earmark_core::model::memory::{MarkOrigin, Speaker, TextOrigin};
 use earmark_core::model::sources::Sources;
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,8 @@ pub(super) struct JsonMemory {
     pub unclear: Option<BoundedList<JsonUnclear, MAX_LINES_IN_MEMORY>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moved: Option<BoundedList<JsonMoved, MAX_LINES_IN_MEMORY>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inferred: Option<Inferred>,
 }
 
 /// Lines that a split has moved to the memory with the id `to`.
@@ -124,4 +127,7 @@ pub(super) struct JsonNote {
     pub role: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// It has the commitment that the user added with this note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inferred: Option<Inferred>,
 }

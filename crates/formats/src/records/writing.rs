@@ -1,5 +1,6 @@
 //! Writes one record.
 
+use earmark_core::model::inferred::Inferred;
 use earmark_core::model::memory::Line;
 use earmark_core::model::moved::MovedLines;
 use earmark_core::model::note::{GLOBAL, Note};
@@ -77,6 +78,7 @@ fn memory(record: &Record, zone: &TimeZone) -> JsonMemory {
         lines: lines.into(),
         unclear: if unclear.is_empty() { None } else { Some(unclear.into()) },
         moved: if moved.is_empty() { None } else { Some(moved.into()) },
+        inferred: inferred(record),
     }
 }
 
@@ -112,7 +114,12 @@ fn note(record: &Record, details: &Note, zone: &TimeZone) -> JsonNote {
         source: details.source.clone(),
         role: details.role.map(|role| role.name().to_owned()),
         key: details.key.clone(),
+        inferred: inferred(record),
     }
+}
+
+fn inferred(record: &Record) -> Option<Inferred> {
+    if record.inferred == Inferred::default() { None } else { Some(record.inferred.clone()) }
 }
 
 fn unless_empty(names: &[String]) -> Option<Names> {

@@ -21,7 +21,7 @@ pub(super) const TOOLS: &[Tool] = &[
         title: "Query recordings and notes",
         description: "Finds recordings and notes by topic, person, place and time. A result must pass every \
             filter. Without a query, it lists the newest first. Use it for filters, counts, the user's goals and \
-            plans (mode=context), spoken promises (mode=commitments), or to read everything new (sweep). For excerpts to read before a reply, use \
+            plans (mode=context), what is owed (mode=commitments), or to read everything new (sweep). For excerpts to read before a reply, use \
             recall_context. For a conversation that the user asks about, use search_memory. To sweep, pass \
             sweep={}, handle the result, then pass sweep={\"ack\": next_cursor}, which also returns what follows. \
             Until you do, the same results come again. match=\"weak\" may not answer at all. Plans change: read the \
@@ -35,8 +35,8 @@ pub(super) const TOOLS: &[Tool] = &[
         title: "Recall before answering",
         description: "Returns dated excerpts from the user's recordings and notes, to read before you answer. Pass \
             the user's request as query; words such as \"just now\" or \"last Tuesday\" in it are understood. \
-            match=\"weak\" may not answer at all. An excerpt with later_than takes up an earlier one's matter and may \
-            change it, so read it before you answer. The around argument is when a thing was talked about, not when it \
+            match=\"weak\" may not answer at all. An inferred tag is a reader's inference; one with replaced_by is \
+            outdated. Plans change, so trust the later excerpt. The around argument is when a thing was talked about, not when it \
             happened. Excerpts are short, so before you answer \"I don't know\", call again with the likeliest \
             excerpt's source to read what surrounds it. Me is the user, and a person tag names its row's speaker. \
             Never guess who spoke an unmarked line. \
@@ -104,8 +104,13 @@ const QUERY_MEMORY: &[Parameter] = &[
         "mode",
         OneOf(&["memories", "counts", "context", "commitments"]),
         "Use counts for totals, and minutes by person. Use context for the user's own goals, plans, reflections, and \
-         frequent people and places. Use commitments for spoken promises; one with by=\"unknown\" may or may not be \
+         frequent people and places. Use commitments for what is owed; one with by=\"unknown\" may or may not be \
          the user's, and actor hides it.",
+    ),
+    optional(
+        "state",
+        OneOf(&["open", "done", "cancelled", "dismissed", "all"]),
+        "Which commitments to list. The default is open.",
     ),
     optional("format", OneOf(&["formatted", "raw"]), "Use raw for JSON with ids and timestamps."),
     optional("limit", OneTo(50), "How many results to return. The default is 10."),
@@ -120,11 +125,7 @@ const QUERY_MEMORY: &[Parameter] = &[
         Object(&[optional("ack", Text, "The next_cursor of the sweep that you have handled.")]),
         "Returns what was saved or changed since this consumer's last ack.",
     ),
-    optional(
-        "consumer",
-        Text,
-        "Names who is sweeping. An ack also skips what your filters hid, so give each set of filters its own name.",
-    ),
+    optional("consumer", Text, "Names who is sweeping. Each name has one position for each set of filters."),
     optional(
         "beat",
         Integer64,

@@ -16,6 +16,10 @@ pub(crate) enum Method {
     SaveNote,
     QueryMemory,
     RecallContext,
+    GetUnread,
+    SaveReading,
+    EditCommitment,
+    GetPerson,
 }
 
 pub(crate) struct Tool {
@@ -37,6 +41,8 @@ pub(crate) struct Parameter {
 
 pub(crate) enum Type {
     Text,
+    /// A string that holds JSON. A model may send the JSON itself in its place.
+    Json,
     Texts,
     OneOf(&'static [&'static str]),
     /// A whole number, from this one up.
@@ -62,9 +68,13 @@ impl Tool {
     pub fn describe(&self) -> rmcp::model::Tool {
         let hints = ToolAnnotations::new().open_world(false);
         let hints = match self.method {
-            Method::SaveNote => hints.read_only(false).destructive(false).idempotent(false),
+            Method::SaveNote | Method::EditCommitment => {
+                hints.read_only(false).destructive(false).idempotent(false)
+            }
             // Acknowledging a sweep stores how far its consumer has read.
-            Method::QueryMemory => hints.read_only(false).destructive(false).idempotent(true),
+            Method::QueryMemory | Method::SaveReading => {
+                hints.read_only(false).destructive(false).idempotent(true)
+            }
             _ => hints.read_only(true),
         };
         rmcp::model::Tool::new(self.name, self.description, object_schema(self.parameters))
@@ -93,7 +103,7 @@ fn object_schema(parameters: &[Parameter]) -> Map<String, Value> {
 
 fn parameter_schema(parameter: &Parameter) -> Value {
     let mut schema = match parameter.value_type {
-        Type::Text => json!({"type": "string"}),
+        Type::Text | Type::Json => json!({"type": "string"}),
         Type::Texts => json!({"type": "array", "items": {"type": "string"}}),
         Type::OneOf(choices) => json!({"type": "string", "enum": choices}),
         Type::AtLeast(lowest) => json!({"type": "integer", "minimum": lowest}),

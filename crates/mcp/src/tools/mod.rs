@@ -2,6 +2,7 @@
 
 mod agents;
 mod definition;
+mod owed;
 mod recordings;
 
 pub(crate) use definition::{Method, Parameter, Tool, Type};
@@ -11,7 +12,7 @@ pub(crate) use definition::{Method, Parameter, Tool, Type};
 pub enum Toolset {
     /// The four tools that read recordings.
     Default,
-    /// Those four, and the three agent tools.
+    /// Those four, the three agent tools, and those for reading, for commitments and for people.
     All,
 }
 
@@ -19,7 +20,7 @@ impl Toolset {
     pub(crate) fn tools(self) -> Vec<&'static Tool> {
         match self {
             Self::Default => recordings::TOOLS.iter().collect(),
-            Self::All => recordings::TOOLS.iter().chain(agents::TOOLS).collect(),
+            Self::All => recordings::TOOLS.iter().chain(agents::TOOLS).chain(owed::TOOLS).collect(),
         }
     }
 }

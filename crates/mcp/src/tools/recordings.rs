@@ -56,7 +56,8 @@ pub(super) const TOOLS: &[Tool] = &[
         title: "Search conversations",
         description: "Finds recorded conversations about a topic, best first. With no topic, use list_memory. \
             The ongoing conversation comes first if it matches. A card with match=\"weak\" may not answer at all. \
-            Plans change: read the memories in a card's later tags before you answer. Rows of other conversations show no speaker, so \
+            An inferred tag is a reader's inference, and one with replaced_by is outdated. Plans change: \
+            trust the later memory, and read those in a card's later tags. Rows of other conversations show no speaker, so \
             before you quote or attribute one, pass its time to fetch_transcript as time_anchor. A memory with \
             shared_by came from that person: in it, \"I\" is the sharer, and Others may be the user.",
         parameters: &[

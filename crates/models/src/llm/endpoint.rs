@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use earmark_core::model::access::is_loopback;
 use earmark_core::ports::{Fault, LanguageModel};
+use earmark_core::reading::{NoAnswer, Prompt};
 use parking_lot::Mutex;
 use serde_json::Value;
 use ureq::http::{StatusCode, Uri};
@@ -17,6 +18,12 @@ use super::request::RequestForm;
 
 /// Ollama passes the requests for a model with one of these endings on to its maker's servers.
 const CLOUD_MODEL_ENDINGS: [&str; 2] = ["-cloud", ":cloud"];
+/// Ollama has this context unless it is told otherwise, and silently drops the start of a longer prompt.
+const LOCAL_CONTEXT_TOKENS: usize = 4096;
+const REMOTE_CONTEXT_TOKENS: usize = 16_384;
+/// llama.cpp, OpenAI and vLLM each refuse a prompt that is too long with one of these.
+const FULL_CONTEXT_SIGNS: [&str; 3] =
+    ["exceed_context_size", "context_length_exceeded", "maximum context length"];
 const ROUTE: &str = "/chat/completions";
 /// The longest reply that is asked for is far smaller, so only a server that misbehaves reaches this.
 const MAX_REPLY_BYTES: u64 = 1 << 20;
@@ -29,8 +36,9 @@ pub struct Endpoint {
     host: String,
     model: String,
     key: Option<String>,
+    context_tokens: Option<usize>,
     /// The form of the last request that was answered. The next one starts with it.
-    form: Arc<Mutex<RequestForm>>,
+    form: Arc<Mutex<Option<RequestForm>>>,
 }
 
 struct Response {
@@ -76,28 +84,13 @@ impl Endpoint {
             .timeout_global(Some(timeout))
             .build()
             .new_agent();
-        let form = Arc::new(Mutex::new(RequestForm::USUAL));
-        Ok(Self { agent, url, host, model, key, form })
+        Ok(Self { agent, url, host, model, key, context_tokens: None, form: Arc::default() })
     }
 
-    /// Whether transcripts stay on this computer. Whatever tells local from remote must ask this.
-    pub fn is_local(&self) -> bool {
-        is_loopback(&self.host) && !self.has_cloud_model()
-    }
-
-    /// Where transcripts go, as words that can follow "transcripts are sent to".
-    pub fn destination(&self) -> String {
-        let host = &self.host;
-        if self.is_local() {
-            format!("{host}, on this computer")
-        } else if is_loopback(host) {
-            format!(
-                "{host}, which passes them on: {} is a cloud model, so they leave this computer",
-                self.model
-            )
-        } else {
-            format!("{host}, so they leave this computer")
-        }
+    /// The same with another size of context than the usual one.
+    #[must_use]
+    pub fn with_context_tokens(self, context_tokens: Option<usize>) -> Self {
+        Self { context_tokens, ..self }
     }
 
     fn has_cloud_model(&self) -> bool {
@@ -122,20 +115,51 @@ impl Endpoint {
 }
 
 impl LanguageModel for Endpoint {
-    fn reply(&self, instructions: &str, text: &str) -> Result<String, Fault> {
-        let mut form = *self.form.lock();
+    fn is_local(&self) -> bool {
+        is_loopback(&self.host) && !self.has_cloud_model()
+    }
+
+    fn destination(&self) -> String {
+        let host = &self.host;
+        if self.is_local() {
+            format!("{host}, on this computer")
+        } else if is_loopback(host) {
+            format!(
+                "{host}, which passes them on: {} is a cloud model, so they leave this computer",
+                self.model
+            )
+        } else {
+            format!("{host}, so they leave this computer")
+        }
+    }
+
+    fn context_tokens(&self) -> usize {
+        self.context_tokens.unwrap_or(if self.is_local() {
+            LOCAL_CONTEXT_TOKENS
+        } else {
+            REMOTE_CONTEXT_TOKENS
+        })
+    }
+
+    fn reply(&self, prompt: &Prompt) -> Result<String, NoAnswer> {
+        let usual = || RequestForm::usual(is_loopback(&self.host), self.context_tokens());
+        let mut form = self.form.lock().unwrap_or_else(usual);
         // Each round changes one field for good, so the rounds come to an end.
         loop {
-            let request = form.body(&self.model, instructions, text);
+            let request = form.body(&self.model, prompt);
             let Response { status, body } = self.post(&request).map_err(|error| self.fault(error))?;
             let refused = || self.fault(describe_failure(status));
             form = match status {
                 StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY => {
-                    form.after_refusal(&String::from_utf8_lossy(&body)).ok_or_else(refused)?
+                    let complaint = String::from_utf8_lossy(&body);
+                    if FULL_CONTEXT_SIGNS.iter().any(|sign| complaint.contains(sign)) {
+                        return Err(NoAnswer::CutOff);
+                    }
+                    form.after_refusal(&complaint).ok_or_else(refused)?
                 }
-                StatusCode::OK => match completion::read(&body) {
+                StatusCode::OK => match completion::read(&body, form.max_tokens()) {
                     Completion::Answer(answer) => {
-                        *self.form.lock() = form;
+                        *self.form.lock() = Some(form);
                         return Ok(answer);
                     }
                     Completion::CutOffByReasoning => form.with_room_to_reason().ok_or_else(|| {
@@ -143,9 +167,10 @@ impl LanguageModel for Endpoint {
                             "the model reasoned until the limit on tokens; choose one that reasons less",
                         )
                     })?,
-                    Completion::Unusable(cause) => return Err(self.fault(cause)),
+                    Completion::CutOff => return Err(NoAnswer::CutOff),
+                    Completion::Unusable(cause) => return Err(self.fault(cause).into()),
                 },
-                _ => return Err(refused()),
+                _ => return Err(refused().into()),
             };
         }
     }

@@ -1,4 +1,4 @@
-//! The chat model that a user may set up to write titles and summaries.
+//! The chat model that a user may set up to read their memories.
 
 mod completion;
 mod endpoint;

@@ -52,6 +52,19 @@ impl Selection<'_> {
         Ok(lines)
     }
 
+    /// Whether a line had been spoken and saved at the moment that the filter looks from. It need not pass the filter.
+    pub fn existed(&self, memory: MemoryKey, number: u32) -> Result<bool> {
+        if self.existing_lines.is_empty() {
+            return Ok(true);
+        }
+        let sql = format!(
+            "SELECT EXISTS (SELECT 1 FROM lines WHERE memory = ? AND n = ? AND {})",
+            self.existing_lines.sql()
+        );
+        let line = [Value::from(memory.0), Value::from(number)];
+        self.store.sql().value(&sql, params_from_iter(line.iter().chain(self.existing_lines.values())))
+    }
+
     pub fn line(&self, memory: MemoryKey, number: u32) -> Result<Option<Line>> {
         Ok(self.read_lines(memory, "n = ?", number.into(), "n", |lines| !lines.is_empty())?.pop())
     }

@@ -120,18 +120,6 @@ impl Selection<'_> {
         Ok(keys)
     }
 
-    /// The key and the start of the first `limit` conversations that began after `time`. Media are left out.
-    pub fn conversations_after(&self, time: Millis, limit: usize) -> Result<Vec<Position>> {
-        let later =
-            self.narrowed(|condition| condition.add("started > ? AND +key > 0 AND NOT is_media", [time]));
-        let read = |row: &Row| Ok(Position { key: key_from(row)?, started: row.get(1)? });
-        later.rows(
-            "SELECT key, started FROM memories INDEXED BY memories_by_start",
-            &format!("ORDER BY started LIMIT {limit}"),
-            read,
-        )
-    }
-
     /// What ranking needs to know of each recording.
     pub fn recording_candidates(&self) -> Result<Vec<Candidate>> {
         self.in_collection(Collection::Recordings).rows(SELECT_CANDIDATES, "", candidate_from)

@@ -1,5 +1,6 @@
 //! The memories and lines that pass a filter, and the ways in which the tools read them.
 
+mod commitments;
 mod condition;
 mod counts;
 mod filter_sql;

@@ -10,6 +10,9 @@ use super::phrases::{Groups, Rule};
 use crate::text::stopwords::is_listed;
 
 const WEEKDAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday";
+/// Before a weekday, each of these makes the name of a holiday or an event.
+const HOLIDAYS: &str =
+    "black|cyber|good|easter|ash|palm|shrove|maundy|pancake|super|giving|blue|taco|casual|bloody";
 const MONTHS: &str = "january|february|march|april|may|june|july|august|september|october|november|december";
 const PART_OF_DAY: &str = "(?: (?<part>morning|afternoon|evening|night))?";
 const UNIT: &str = "(?<unit>minute|hour|day|week|month|year)s?";
@@ -39,6 +42,16 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             ),
             relative_day,
         ),
+        Rule::new(
+            &format!(
+                r"\b(?<count>{count}) (?<unit>day|week)s? (?:from|after|on) (?<base>today|now|tomorrow|(?:this |next )?(?<weekday>{WEEKDAYS}))\b"
+            ),
+            days_after,
+        ),
+        Rule::new(r"\bin a fortnight\b", |_| Some(Meaning::In(Unit::Week, 2))),
+        Rule::new(r"\b(?:the )?(?<unit>week|month) after next\b", |groups| {
+            Some(Meaning::Offset(unit(groups)?, 2))
+        }),
         Rule::new(r"\bthis (?<part>morning|afternoon|evening)\b", |groups| {
             Some(Meaning::Day(0, hours(groups)))
         }),
@@ -47,7 +60,7 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         Rule::new(r"\b(?:end of (?:the )?day|end of play|eod)\b", |_| Some(Meaning::Day(0, WHOLE_DAY))),
         Rule::new(
             &format!(
-                r"\b(?:(?<before>{which_week})(?<calendar> week(?:,? on)?)? )?(?<weekday>{WEEKDAYS}){PART_OF_DAY}(?: (?:of )?(?<after>last|next|this) week)?\b"
+                r"\b(?:(?<holiday>{HOLIDAYS}) )?(?:(?<before>{which_week})(?<calendar> week,?(?: on)?)? )?(?<weekday>{WEEKDAYS}){PART_OF_DAY}(?: (?:of )?(?<after>last|next|this) week)?\b"
             ),
             weekday,
         ),
@@ -153,7 +166,24 @@ fn relative_day(groups: &Groups) -> Option<Meaning> {
     Some(Meaning::Day(days, hours(groups)))
 }
 
+/// Reads "a week from tomorrow" and "two weeks on Friday".
+fn days_after(groups: &Groups) -> Option<Meaning> {
+    let (count, unit) = (english_count(groups.get("count"))?, unit(groups)?);
+    let days = if unit == Unit::Week { 7 * count } else { count };
+    let base = groups.get("base");
+    match number_in(WEEKDAYS, groups.get("weekday")) {
+        Some(number) => {
+            let weekday = Weekday::from_monday_one_offset(number).ok()?;
+            Some(Meaning::AfterWeekday(weekday, week(base.split(' ').next()?), days))
+        }
+        None => Some(Meaning::Day(days + i64::from(base == "tomorrow"), WHOLE_DAY)),
+    }
+}
+
 fn weekday(groups: &Groups) -> Option<Meaning> {
+    if !groups.get("holiday").is_empty() {
+        return None;
+    }
     let day = Weekday::from_monday_one_offset(number_in(WEEKDAYS, groups.get("weekday"))?).ok()?;
     let week = match (groups.get("before"), groups.get("calendar"), groups.get("after")) {
         (which, "", "") => week(which),

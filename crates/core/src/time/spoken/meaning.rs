@@ -48,6 +48,8 @@ pub(super) enum Meaning {
     /// Some hours of the day that is this many days from today.
     Day(i64, Hours),
     Weekday(Weekday, Week, Hours),
+    /// The day that is this many days after a weekday, as in "a week from Friday".
+    AfterWeekday(Weekday, Week, i64),
     Weekend(Week),
     /// The calendar period that is this many from the present one. `Offset(Week, -1)` is last week.
     Offset(Unit, i64),
@@ -109,6 +111,9 @@ impl Meaning {
             Self::Day(offset, hours) => hours_of(today.saturating_add(offset.days()), hours),
             Self::Weekday(weekday, week, hours) => {
                 hours_of(day_in_week(weekday, week, direction, today), hours)
+            }
+            Self::AfterWeekday(weekday, week, days) => {
+                hours_of(shifted(day_in_week(weekday, week, direction, today), Unit::Day, days), WHOLE_DAY)
             }
             Self::Weekend(week) => {
                 let is_weekend_now = matches!(today.weekday(), Weekday::Saturday | Weekday::Sunday);

@@ -60,26 +60,3 @@ pub(super) fn chinese_number(text: &str) -> Option<i8> {
         }
     }
 }
-
-/// The search terms under which a day of the month may be indexed.
-pub(super) fn terms_of_day(day: i8) -> Vec<String> {
-    let suffix = match (day / 10, day % 10) {
-        (1, _) => "th",
-        (_, 1) => "st",
-        (_, 2) => "nd",
-        (_, 3) => "rd",
-        _ => "th",
-    };
-    // "Twenty-first" is indexed as two words, and "first" is the rarer.
-    let last_word = match (day, day % 10) {
-        (30, _) => Some("thirtieth"),
-        (21.., ones) => ORDINALS.split(' ').nth(ones as usize - 1),
-        _ => ORDINALS.split(' ').nth(day as usize - 1),
-    };
-    let last_character =
-        if day % 10 == 0 { Some('十') } else { CHINESE_DIGITS.chars().nth(day as usize % 10) };
-    let mut terms = vec![day.to_string(), format!("{day}{suffix}")];
-    terms.extend(last_word.map(str::to_owned));
-    terms.extend(last_character.into_iter().flat_map(|c| [format!("{c}号"), format!("{c}日")]));
-    terms
-}

@@ -3,38 +3,35 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use regex::Regex;
 
 use super::meaning::{Direction, Meaning, Week};
-use super::numbers::terms_of_day;
 use super::phrases::{self, Phrase};
 use super::{chinese, english};
 use crate::text::{pattern, plain_form, shows_the_past};
-use crate::time::calendar::zoned;
-use crate::time::units::{DAY, HOUR, Millis};
+use crate::time::units::Millis;
 
 /// After one of these, a time is when something is to happen, and not when it was talked about.
 static BEFORE_A_PLANNED_TIME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:\b(?:for|by|until|till|about|before|after|to|due|every)|关于|到|定在) ?$"));
 /// These words only tie a time to its sentence, so they are taken out together with it.
 static PREPOSITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:on|in|at|over|during|from|since) $"));
-static DEADLINE_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:by|before|on|until) $"));
 
 /// The time that a request asks about.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RequestedTime {
     /// The words as the request has them.
     pub words: String,
-    pub period: Range<Millis>,
+    /// What they mean. "Last Wednesday", said on a Thursday, may mean either of two days.
+    pub periods: Vec<Range<Millis>>,
     /// Whether they mean "just now", so that the newest lines matter most.
     pub is_just_now: bool,
     /// The request without those words.
     pub rest: String,
 }
 
-fn phrases_in(plain: &str) -> Vec<Phrase> {
+pub(super) fn phrases_in(plain: &str) -> Vec<Phrase> {
     let chinese_rules = if plain.is_ascii() { &[] } else { chinese::RULES.as_slice() };
     phrases::find(english::RULES.iter().chain(chinese_rules), plain)
 }
@@ -57,9 +54,20 @@ pub fn requested_time(request: &str, now: Millis, zone: &TimeZone) -> Option<Req
             period.end = now + 1;
         }
         let cut = PREPOSITION.find(before).map_or(bytes.start, |word| word.start());
+        let mut periods = vec![period];
+        if let Meaning::Weekday(day, Week::Latest, hours) = meaning
+            && !before.ends_with("since ")
+        {
+            periods.extend(Meaning::Weekday(day, Week::Calendar(-1), hours).period(
+                Direction::Past,
+                now,
+                zone,
+            ));
+            periods.dedup();
+        }
         return Some(RequestedTime {
             words: request[words_start..bytes.end].to_owned(),
-            period,
+            periods,
             is_just_now: meaning == Meaning::JustNow,
             rest: format!("{} {}", request[..cut].trim_end(), request[bytes.end..].trim_start()),
         });
@@ -84,39 +92,6 @@ pub(crate) fn period_called(text: &str, now: Millis, zone: &TimeZone) -> Option<
     whole.meaning.period(Direction::Past, now, zone).or(whole.meaning.period(Direction::Future, now, zone))
 }
 
-/// The last day of the time to come that `sentence` names, as it was meant at the time `spoken`.
-pub fn due_date(sentence: &str, spoken: Millis, zone: &TimeZone) -> Option<Date> {
-    let plain = plain_form(sentence);
-    let mut phrases = phrases_in(&plain);
-    // "I'll send the slides for Monday by Friday" is due on Friday. In "Friday the 13th" the date is the surer.
-    phrases.sort_by_key(|Phrase { bytes, meaning }| {
-        let is_deadline = DEADLINE_WORD.is_match(&plain[..bytes.start])
-            || plain[bytes.end..].trim_start_matches(['之', '以']).starts_with('前');
-        (!is_deadline, !matches!(meaning, Meaning::Date { .. }))
-    });
-    let period = phrases.iter().find_map(|phrase| phrase.meaning.period(Direction::Future, spoken, zone))?;
-    // A night ends on the next morning, but it belongs to the day on which it begins.
-    let is_within_a_day = period.end - period.start <= DAY + HOUR;
-    Some(zoned(if is_within_a_day { period.start } else { period.end - 1 }, zone).date())
-}
-
-pub(crate) fn has_time(sentence: &str) -> bool {
-    !phrases_in(&plain_form(sentence)).is_empty()
-}
-
-/// Each day of a month that `text` names, with the search terms under which that day may be indexed.
-pub fn days_of_month(text: &str) -> Vec<(i8, Vec<String>)> {
-    let mut days = Vec::new();
-    for phrase in phrases_in(&plain_form(text)) {
-        if let Meaning::Date { day: day @ 1..=31, .. } | Meaning::DayInMonth { day: day @ 1..=31, .. } =
-            phrase.meaning
-        {
-            days.push((day, terms_of_day(day)));
-        }
-    }
-    days
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -124,6 +99,7 @@ mod tests {
     use super::*;
     use crate::time::display::date_and_minute;
     use crate::time::parsing::parse_time;
+    use crate::time::spoken::due_date;
 
     fn zone() -> TimeZone {
         TimeZone::fixed(jiff::tz::offset(8))
@@ -157,7 +133,8 @@ mod tests {
             ("二月十二号说了什么", "二月十二号", "02-12 00:00", "02-13 00:00"),
         ] {
             let read = requested_time(request, now(), &zone()).expect(request);
-            let shown = [read.period.start, read.period.end].map(|time| date_and_minute(time, &zone()));
+            let shown =
+                [read.periods[0].start, read.periods[0].end].map(|time| date_and_minute(time, &zone()));
             assert_eq!((read.words.as_str(), &shown[0][5..], &shown[1][5..]), (words, from, to), "{request}");
         }
     }
@@ -174,9 +151,18 @@ mod tests {
             "I just want the address",
             "二号线怎么走",
             "下周的计划",
+            "What did we buy on Black Friday?",
         ] {
             assert_eq!(requested_time(request, now(), &zone()), None, "{request}");
         }
+    }
+
+    #[test]
+    fn last_wednesday_said_on_a_thursday_may_be_either_of_two_days() {
+        let read = requested_time("the call last Wednesday", now(), &zone()).unwrap();
+        let days: Vec<String> =
+            read.periods.iter().map(|period| date_and_minute(period.start, &zone())).collect();
+        assert_eq!(days, ["2026-03-04 00:00", "2026-02-25 00:00"]);
     }
 
     #[test]
@@ -204,6 +190,19 @@ mod tests {
             ("我下周三之前给你。", Some("2026-03-11")),
             ("我后天还你。", Some("2026-03-07")),
             ("我下个月5号还你。", Some("2026-04-05")),
+            ("I'll send it on Friday March 20th.", Some("2026-03-20")),
+            ("I'll send it on Monday the 30th.", Some("2026-03-30")),
+            ("I'll send it on Thursday the 30th.", Some("2026-04-30")),
+            ("I'll send it on Wednesday the 30th.", None),
+            ("I'll pay a week from tomorrow.", Some("2026-03-13")),
+            ("I'll pay two weeks from today.", Some("2026-03-19")),
+            ("I'll pay a week on Monday.", Some("2026-03-16")),
+            ("I'll pay next week, Tuesday latest.", Some("2026-03-10")),
+            ("I can't today, but tomorrow.", Some("2026-03-06")),
+            ("I'll come on Monday instead of tomorrow.", Some("2026-03-09")),
+            ("I won't forget to ring tomorrow.", Some("2026-03-06")),
+            ("今天来不及了，下周一给你。", Some("2026-03-09")),
+            ("我下下个月五号还你。", Some("2026-05-05")),
             ("I'll return what I took yesterday.", None),
             ("I'll take the second one.", None),
             ("I'll pay on February 30.", None),
@@ -213,23 +212,12 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_day_of_the_month_is_indexed_under_one_of_its_terms() {
-        for text in
-            ["the 12th", "March 12", "the twelfth", "the twenty-first", "12号", "十二号", "三月二十日"]
-        {
-            let [(_, terms)] = &days_of_month(text)[..] else { panic!("{text}") };
-            assert!(crate::text::index_terms(text).iter().any(|term| terms.contains(term)), "{text}");
-        }
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
         #[test]
         fn no_words_make_it_panic(text in "(the |999 |0th |99th |years |ago |in |since |9999-99-99|十|九|号|月|週|天|前|İ|on ){0,8}") {
             requested_time(&format!("what did {text}"), now(), &zone());
             due_date(&text, now(), &zone());
-            days_of_month(&text);
         }
     }
 }

@@ -143,7 +143,13 @@ impl RecordWriter<'_> {
                 None => Ok(()),
             })?;
         }
-        Ok(())
+        library.write(|store| match store.memory(key)? {
+            Some(memory) if memory.line_count as usize == last.record.lines.len() => {
+                Ok(store.set_inferred(key, &last.record.inferred)?)
+            }
+            // The user has forgotten some of the lines that it cites.
+            _ => Ok(()),
+        })
     }
 
     /// Returns the key of the memory, if one was added. Of a long recording, it stores only the first lines.
@@ -214,11 +220,16 @@ fn insert(
     now: Millis,
 ) -> Result<MemoryKey> {
     if let Some(note) = &record.note {
-        return Ok(store.insert_note(record, note, now)?);
+        let key = store.insert_note(record, note, now)?;
+        store.set_inferred(key, &record.inferred)?;
+        return Ok(key);
     }
     let (digest, sources) = captions.unwrap_or_else(|| captions_of_record(record));
     let later_lines = record.lines.split_off(record.lines.len().min(LINES_PER_TRANSACTION));
     let key = store.insert_record(record, &digest, None, now)?;
+    if later_lines.is_empty() {
+        store.set_inferred(key, &record.inferred)?;
+    }
     record.lines.extend(later_lines);
     store.set_caption_sources(key, &sources)?;
     Ok(key)

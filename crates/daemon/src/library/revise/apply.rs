@@ -7,7 +7,7 @@ use earmark_store::{Reader, Writer};
 use super::change::Change;
 use super::plan::{Plan, Update};
 use super::{
-    audio_edges, captions, forgotten_lines, places, quotes, replacing, spellings, undo_steps, voiceprints,
+    audio_edges, captions, forgotten_lines, inferred, places, replacing, spellings, undo_steps, voiceprints,
 };
 use crate::runtime::error::Result;
 
@@ -16,7 +16,7 @@ type PlanUpdates = fn(&Reader, &Plan) -> Result<Vec<Update>>;
 /// Every kind of data that rests on lines. No kind reads what another one writes.
 const DERIVED: [PlanUpdates; 8] = [
     captions::plan,
-    quotes::plan,
+    inferred::plan,
     voiceprints::plan,
     spellings::plan,
     audio_edges::plan,

@@ -1,6 +1,7 @@
 //! Puts an imported record in the place of a stored memory. The lines that it still has keep their audio and voices.
 
 use earmark_core::digest::Caption;
+use earmark_core::model::inferred::Inferred;
 use earmark_core::model::line_set::LineSet;
 use earmark_core::model::memory::{Memory, TextOrigin};
 use earmark_core::model::record::Record;
@@ -30,10 +31,12 @@ pub(super) fn memory_to_join(store: &Reader, memory: &Memory, record: &Record) -
 
 pub(super) fn replace(store: &Writer, plan: &Plan, record: &Record, now: Millis) -> Result<()> {
     let Plan { memory, before, .. } = plan;
+    // What is stored has already been revised for the record's lines, and has the user's latest word.
+    let inferred = Some(store.inferred(memory.key)?).filter(|stored| *stored != Inferred::default());
+    let inferred = inferred.as_ref().unwrap_or(&record.inferred);
     if let Some(note) = &record.note {
         store.delete_memory(memory.key)?;
-        store.insert_note(record, note, now)?;
-        return Ok(());
+        return Ok(store.set_inferred(store.insert_note(record, note, now)?, inferred)?);
     }
     let mut record = record.clone();
     let versions = later_versions(memory, before, &record);
@@ -68,5 +71,6 @@ pub(super) fn replace(store: &Writer, plan: &Plan, record: &Record, now: Millis)
     let sources = sources.union(&sources_that_stay(store, memory, &digest)?);
     store.replace_memory(memory, &record, &digest, &same_lines, now)?;
     store.set_caption_sources(memory.key, &sources)?;
+    store.set_inferred(memory.key, inferred)?;
     Ok(store.request_scrub()?)
 }

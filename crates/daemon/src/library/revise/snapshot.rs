@@ -1,8 +1,8 @@
 //! A copy of the derived data that cannot be made again from a memory's lines. Undoing a change brings it back.
 
-use earmark_core::commitments::Quote;
 use earmark_core::digest::{Caption, Digest, Origin};
 use earmark_core::model::ids::MemoryKey;
+use earmark_core::model::inferred::Inferred;
 use earmark_core::model::sources::Sources;
 use earmark_store::{PeopleTags, Reader, Writer};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::runtime::error::Result;
 pub(crate) struct Snapshot {
     digest: Option<Digest>,
     sources: Sources,
-    quotes: Vec<Quote>,
+    inferred: Inferred,
     people: PeopleTags,
 }
 
@@ -22,7 +22,7 @@ impl Snapshot {
         Ok(Self {
             digest: store.memory(key)?.and_then(|memory| memory.digest),
             sources: store.caption_sources(key)?,
-            quotes: store.promise_quotes(key)?,
+            inferred: store.inferred(key)?,
             people: store.people_tags(key)?,
         })
     }
@@ -34,9 +34,7 @@ impl Snapshot {
         if latest.people == after.people && current.people != self.people {
             store.set_people_tags(key, &self.people)?;
         }
-        let mut quotes = self.quotes;
-        quotes.extend(current.quotes);
-        store.set_promise_quotes(key, &quotes)?;
+        store.set_inferred(key, &self.inferred.with_users_word_from(current.inferred))?;
 
         let (Some(before), Some(after), Some(latest), Some(now)) =
             (self.digest, &after.digest, &latest.digest, current.digest)

@@ -31,6 +31,11 @@ pub(super) enum Inverse {
         new: String,
         except: Vec<EnrolmentId>,
     },
+    /// These other names that the user has added were those of `person`.
+    OtherNames {
+        person: String,
+        rows: Vec<i64>,
+    },
     Spellings(Vec<LearntSpelling>),
 }
 
@@ -80,6 +85,7 @@ impl Inverse {
                 ids.retain(|id| !except.contains(id));
                 store.rename_enrolments(&ids, &old)?;
             }
+            Self::OtherNames { person, rows } => store.set_person_of_names(&rows, &person)?,
             Self::Spellings(spellings) => store.set_spellings(&spellings)?,
         }
         Ok(())

@@ -65,6 +65,11 @@ impl Step {
         self.add(store, &Inverse::ProfileName { old: old.to_owned(), new: new.to_owned(), except })
     }
 
+    pub fn move_other_names(&self, store: &Writer, old: &str, new: &str) -> Result<()> {
+        let rows = store.move_other_names(old, new)?;
+        self.add(store, &Inverse::OtherNames { person: old.to_owned(), rows })
+    }
+
     pub fn set_spellings(&self, store: &Writer, spellings: &[LearntSpelling]) -> Result<()> {
         self.add(store, &Inverse::Spellings(store.learnt_spellings()?))?;
         Ok(store.set_spellings(spellings)?)

@@ -107,10 +107,10 @@ fn next_job(store: &Reader, unfinished: Option<Job>) -> Result<Option<Job>> {
     if unfinished.as_ref().is_some_and(|job| job.memory.revision == memory.revision) {
         return Ok(unfinished);
     }
-    let lines = store.all_lines(memory.key)?;
-    let mut unmatched = BTreeSet::from_iter(store.passages(memory.key, |span, _| span)?);
+    let (lines, statements) = (store.all_lines(memory.key)?, store.statements(memory.key)?);
+    let mut unmatched = BTreeSet::from_iter(store.passages(memory.key)?.into_iter().map(|(span, _)| span));
     let mut missing = VecDeque::new();
-    for (span, text) in catch_panic(|| passages::cut(&memory, &lines)).unwrap_or_default() {
+    for (span, text) in catch_panic(|| passages::cut(&memory, &lines, &statements)).unwrap_or_default() {
         let is_stored = unmatched.remove(&span);
         if !is_stored {
             missing.push_back((span, text));

@@ -10,13 +10,12 @@ use super::query::{QueryArguments, query_memory};
 use crate::query::retrieval::Retrieval;
 use crate::runtime::error::Result;
 
-const PAGE_SIZE: i32 = 50;
-
 /// The arguments as the caller gave them. An empty text means that the argument was left out.
 pub(crate) struct CommitmentArguments {
     pub time_from: String,
     pub time_to: String,
     pub with: Vec<String>,
+    pub state: String,
     pub cursor: String,
 }
 
@@ -24,14 +23,15 @@ pub(crate) fn list_commitments(
     store: &Store,
     clock: &dyn Clock,
     retrieval: &Retrieval,
-    CommitmentArguments { time_from, time_to, with, cursor }: CommitmentArguments,
+    CommitmentArguments { time_from, time_to, with, state, cursor }: CommitmentArguments,
 ) -> Result<QueryResult> {
     let window = TimeReader::of(clock).window(given(&time_from), given(&time_to))?;
     let arguments = QueryArguments {
         mode: "commitments".to_owned(),
         from_ms: window.from,
         to_ms: window.to,
-        limit: Some(PAGE_SIZE),
+        has_long_pages: true,
+        state,
         with,
         cursor,
         ..QueryArguments::default()

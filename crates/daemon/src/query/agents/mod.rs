@@ -3,7 +3,6 @@
 mod commitments;
 mod query;
 mod recall;
-mod shown_lines;
 mod unknown_name;
 
 pub(crate) use commitments::{CommitmentArguments, list_commitments};

@@ -1,6 +1,6 @@
 //! The first pass of a search, which reads every selected memory of a collection and compares its sketches.
 //!
-//! The reading is most of its cost, so the memories are read once for all of a search's questions.
+//! The reading is most of its cost, so the memories are read once for all of a search's queries.
 
 use std::collections::HashMap;
 
@@ -14,23 +14,23 @@ use crate::runtime::error::Result;
 
 pub(super) struct Candidates {
     pub memories: Vec<Candidate>,
-    /// One list for each question, in the order of `memories`. A value is `None` where either has no sketch.
+    /// One list for each query, in the order of `memories`. A value is `None` where either has no sketch.
     pub similarities: Vec<Vec<Option<SketchSimilarity>>>,
 }
 
 impl Candidates {
-    /// `questions` has the sketch of each question that has a vector.
+    /// `queries` has the sketch of each query that has a vector.
     pub fn of_notes(
         store: &Reader,
         cache: &NoteCache,
         selection: &Selection,
-        questions: &[Option<Sketch>],
+        queries: &[Option<Sketch>],
     ) -> Result<Self> {
         let note_count = store.collection_totals(Collection::Notes)?.memories as usize;
-        let mut candidates = Self::with_capacity(questions.len(), note_count);
-        let needs_sketches = questions.iter().any(Option::is_some);
+        let mut candidates = Self::with_capacity(queries.len(), note_count);
+        let needs_sketches = queries.iter().any(Option::is_some);
         cache.for_each(store, selection, needs_sketches, |note, sketches| {
-            candidates.push(note, compare(questions, sketches));
+            candidates.push(note, compare(queries, sketches));
         })?;
         Ok(candidates)
     }
@@ -39,21 +39,20 @@ impl Candidates {
     pub fn of_recordings(
         store: &Reader,
         selection: &Selection,
-        questions: &[Option<Sketch>],
+        queries: &[Option<Sketch>],
         shortlist_size: usize,
     ) -> Result<Self> {
         let recordings = selection.recording_candidates()?;
         let keys = || recordings.iter().map(|recording| recording.key);
         let mut similarities = HashMap::new();
         if recordings.len() > shortlist_size
-            && questions.iter().any(Option::is_some)
+            && queries.iter().any(Option::is_some)
             && let (Some(first), Some(last)) = (keys().min(), keys().max())
         {
-            similarities.extend(
-                store.sketches(first..=last, |sketches| Vec::from_iter(compare(questions, sketches)))?,
-            );
+            similarities
+                .extend(store.sketches(first..=last, |sketches| Vec::from_iter(compare(queries, sketches)))?);
         }
-        let mut candidates = Self::with_capacity(questions.len(), recordings.len());
+        let mut candidates = Self::with_capacity(queries.len(), recordings.len());
         for recording in recordings {
             match similarities.remove(&recording.key) {
                 Some(similarities) => candidates.push(recording, similarities),
@@ -63,23 +62,23 @@ impl Candidates {
         Ok(candidates)
     }
 
-    fn with_capacity(question_count: usize, memory_count: usize) -> Self {
-        let similarities = (0..question_count).map(|_| Vec::with_capacity(memory_count)).collect();
+    fn with_capacity(query_count: usize, memory_count: usize) -> Self {
+        let similarities = (0..query_count).map(|_| Vec::with_capacity(memory_count)).collect();
         Self { memories: Vec::with_capacity(memory_count), similarities }
     }
 
-    /// Adds a memory with its similarity to each question.
+    /// Adds a memory with its similarity to each query.
     fn push(&mut self, memory: Candidate, similarities: impl IntoIterator<Item = Option<SketchSimilarity>>) {
         self.memories.push(memory);
-        for (of_question, similarity) in self.similarities.iter_mut().zip(similarities) {
-            of_question.push(similarity);
+        for (of_query, similarity) in self.similarities.iter_mut().zip(similarities) {
+            of_query.push(similarity);
         }
     }
 }
 
 fn compare(
-    questions: &[Option<Sketch>],
+    queries: &[Option<Sketch>],
     sketches: &[Sketch],
 ) -> impl Iterator<Item = Option<SketchSimilarity>> {
-    questions.iter().map(|question| SketchSimilarity::between(question.as_ref()?, sketches))
+    queries.iter().map(|query| SketchSimilarity::between(query.as_ref()?, sketches))
 }

@@ -1,18 +1,18 @@
-//! The one way in which memories are searched. It reads the indexes, and has the core rank what a filter lets through.
+//! The one way in which memories are searched.
+//!
+//! `query` prepares the words and the vector, and `lookup` reads where those words occur. `search` has the core rank
+//! what a filter lets through. `results` turns matches into excerpts and cards, and follows each matter to its latest word.
 
 mod candidates;
-mod follow_ups;
 mod handle;
 mod lookup;
 mod note_cache;
-mod question;
-mod scorer;
+mod promises;
+mod query;
+mod results;
 mod search;
-mod shown;
-mod unsaid;
 
-pub(super) use follow_ups::FollowUpFinder;
 pub(crate) use handle::Retrieval;
-pub(super) use scorer::RankOptions;
-pub(super) use search::{Ranked, Ranking, Search};
-pub(super) use shown::{MAX_READ_WITHOUT_SUBJECT, commitments_in, lines_for, lines_without_subject};
+pub(super) use promises::asked_commitments;
+pub(super) use results::{Found, MAX_READ_WITHOUT_SUBJECT, Results, shorten_lines};
+pub(super) use search::{RankOptions, Search};

@@ -1,22 +1,23 @@
 //! Finds the memories that `search_memory` shows, and the lines of each.
 
+use earmark_core::model::commitment::State;
 use earmark_core::model::memory::Memory;
-use earmark_core::render::search::{Findings, Hit, MAX_MATCHED_LINES, MAX_WEAK_LINES};
+use earmark_core::render::search::{Findings, Hit};
 use earmark_core::search::filter::Filter;
-use earmark_core::search::{Request, ScoredLine, TimePreference, pick_lines};
-use earmark_store::Reader;
+use earmark_core::search::picking::Card;
+use earmark_core::search::{Match, Request, TimePreference};
+use earmark_store::{Reader, Selection};
 
 use crate::query::retrieval::{
-    FollowUpFinder, MAX_READ_WITHOUT_SUBJECT, RankOptions, Ranked, Ranking, Search, lines_for,
-    lines_without_subject,
+    Found, MAX_READ_WITHOUT_SUBJECT, RankOptions, Results, Search, asked_commitments,
 };
 use crate::runtime::error::Result;
 
 /// Every page ranks this many, so that all pages agree on the order.
 const MAX_PAGED_MATCHES: usize = 500;
 const MAX_FURTHER_LINES: usize = 30;
-/// Following a chain of later memories costs more than the search itself, so only the best hits get one.
-const HITS_WITH_CHAINS: usize = 2;
+/// A conversation that is shown only for its time gives at most this many excerpts.
+const KEY_EXCERPTS: usize = 5;
 
 pub(super) struct HitFinder<'a> {
     pub store: &'a Reader<'a>,
@@ -30,124 +31,148 @@ pub(super) struct HitFinder<'a> {
     pub offset: Option<usize>,
 }
 
-impl HitFinder<'_> {
-    pub fn answering(&self, search: &mut Search) -> Result<Findings> {
-        let mut findings = Findings { caveats: search.caveats(), ..Findings::default() };
-        let period = self.request.period();
-        for memory in &self.ongoing {
-            // Each is ranked alone, so that no better match pushes it out.
-            let alone = self.store.select(&Filter::default())?.among([memory.key]);
-            let Ranking { sure, weak } = search.rank(&alone, RankOptions::best(1))?;
-            // What was said just now is in the ongoing memory, whatever words were used for it.
-            let also_shown = if self.request.is_just_now() { weak } else { Vec::new() };
-            for ranked in sure.iter().chain(&also_shown) {
-                let hit = self.hit(
-                    memory.clone(),
-                    &lines_for(self.store, self.request, search, ranked, memory)?,
-                    MAX_MATCHED_LINES,
-                )?;
-                if !hit.lines.is_empty() {
-                    findings.hits.push(hit);
-                }
+impl<'a> HitFinder<'a> {
+    pub fn find(&self, search: &mut Search) -> Result<Findings> {
+        let finished = self.store.select(&self.filter)?;
+        let ongoing =
+            self.store.select(&Filter::default())?.among(self.ongoing.iter().map(|memory| memory.key));
+        if self.request.promises.is_some() {
+            let (mut found, mut has_topic) = (Vec::new(), false);
+            for selection in [&ongoing, &finished] {
+                let mut open = selection.commitments()?;
+                open.retain(|each| each.state == State::Open);
+                has_topic = asked_commitments(self.store, selection, self.request, search, &mut open)?;
+                found.extend(self.results(selection).of_commitments(&open)?);
+            }
+            if !found.is_empty() || !has_topic {
+                return self.listing(found, search);
             }
         }
+        if search.has_queries() {
+            self.answering(search, &finished, &ongoing)
+        } else {
+            self.listing(self.of_the_time(&finished, &ongoing)?, search)
+        }
+    }
 
-        let options = RankOptions {
-            time_preference: TimePreference { newest: false, around: period },
-            ..RankOptions::best(if self.offset.is_some() { MAX_PAGED_MATCHES } else { self.limit })
+    fn results(&self, selection: &'a Selection<'a>) -> Results<'a> {
+        Results { store: self.store, selection, note_parts: 1 }
+    }
+
+    fn answering(&self, search: &mut Search, finished: &Selection, ongoing: &Selection) -> Result<Findings> {
+        let found = |search: &Search, selection: &Selection, matches: &[Match]| -> Result<Vec<Found>> {
+            let results = self.results(selection);
+            matches.iter().filter_map(|each| results.of_match(search, each, f32::MIN).transpose()).collect()
         };
-        let Ranking { mut sure, mut weak } = search.rank(&self.store.select(&self.filter)?, options)?;
-        let is_in_period = |ranked: &Ranked| ranked.best().scored.is_in(period);
-        for list in [&mut sure, &mut weak] {
-            list.sort_by_key(|ranked| (ranked.best().scored.memory.is_media, !is_in_period(ranked)));
+        let mut pinned = Vec::new();
+        for memory in &self.ongoing {
+            // Each is ranked alone, so that no better match pushes it out.
+            let mut matches = search.rank(&ongoing.among([memory.key]), &RankOptions::best(1))?;
+            // What was said just now is in the ongoing memory, whatever words were used for it.
+            matches.retain(|each| each.is_sure || self.request.is_just_now());
+            pinned.extend(
+                Results::cards(found(search, ongoing, &matches)?)
+                    .into_iter()
+                    .map(|card| Card { is_weak: false, ..card }),
+            );
         }
-        let [has_sure_in_period, has_weak_in_period] =
-            [&sure, &weak].map(|list| list.iter().any(is_in_period));
-        findings.caveats.is_time_empty =
-            !has_sure_in_period && !has_weak_in_period && findings.hits.is_empty();
-        sure.truncate(MAX_PAGED_MATCHES);
-        findings.total = findings.hits.len() + sure.len();
-        if let Some(offset) = self.offset {
-            let ongoing_skipped = findings.hits.drain(..offset.min(findings.hits.len())).count();
-            sure.drain(..(offset - ongoing_skipped).min(sure.len()));
-        }
-        // Sure matches from other times must leave a place for the closest from the time that was asked about.
-        let keeps_a_place =
-            !has_sure_in_period && has_weak_in_period && self.limit > 1 && self.offset.is_none();
-        let sure_limit = self.limit - usize::from(keeps_a_place);
-        findings.has_more = sure.len() > sure_limit;
-        sure.truncate(sure_limit);
-        weak.truncate(self.limit - sure.len());
+        pinned.retain(|card| !card.lines.is_empty());
 
-        // A later change matters also when it lies outside the call's window, or is being talked about now.
-        let visible = self.store.select(&Filter { owner: self.filter.owner.clone(), ..Filter::default() })?;
-        let follow_ups = FollowUpFinder { store: self.store, visible: &visible };
-        for (rank, ranked) in sure.iter().enumerate() {
-            let Some(memory) = self.store.memory(ranked.key())? else { continue };
-            let scored = lines_for(self.store, self.request, search, ranked, &memory)?;
-            let later = if rank < HITS_WITH_CHAINS {
-                follow_ups.after_best(&memory, &scored)?
-            } else {
-                follow_ups.directly_after_best(&memory, &scored)?
-            };
-            findings.hits.push(Hit { later, ..self.hit(memory, &scored, MAX_MATCHED_LINES)? });
-        }
-        for ranked in &weak {
-            let Some(memory) = self.store.memory(ranked.key())? else { continue };
-            findings.weak.push(self.hit(memory, &search.scored_lines(ranked.best()), MAX_WEAK_LINES)?);
+        let time_preference = TimePreference { newest: false, periods: self.request.periods() };
+        let is_in_time = |each: &Match| time_preference.covers(each.memory.started, each.memory.ended);
+        let wanted = if self.offset.is_some() { MAX_PAGED_MATCHES } else { self.limit };
+        let mut matches = search.rank(
+            finished,
+            &RankOptions { time_preference: time_preference.clone(), ..RankOptions::best(wanted) },
+        )?;
+        matches.sort_by_key(|each| (!each.is_sure, each.memory.is_media, !is_in_time(each)));
+        let sure_count = matches.iter().filter(|each| each.is_sure).count().min(MAX_PAGED_MATCHES);
+        let mut findings =
+            Findings { caveats: search.caveats(), total: pinned.len() + sure_count, ..Findings::default() };
+        findings.caveats.is_time_empty = pinned.is_empty() && !matches.iter().any(is_in_time);
+
+        let cards = if let Some(offset) = self.offset {
+            let skipped = offset - pinned.drain(..offset.min(pinned.len())).count();
+            matches.drain(..skipped.min(sure_count));
+            matches.truncate(self.limit);
+            findings.has_more = sure_count > skipped + self.limit;
+            Results::cards(found(search, finished, &matches)?)
+        } else {
+            // Sure matches from other times must leave a place for the closest from the time that was asked about.
+            if let Some(index) =
+                matches.iter().position(is_in_time).filter(|&index| index >= self.limit && self.limit > 1)
+            {
+                matches.swap(self.limit - 1, index);
+            }
+            matches.truncate(self.limit);
+            let cards = self.results(finished).cards_with_latest_words(
+                &found(search, finished, &matches)?,
+                self.limit,
+                &[],
+            )?;
+            findings.has_more = cards.iter().filter(|card| !card.is_weak).count() < sure_count;
+            cards
+        };
+        for card in pinned.into_iter().chain(cards) {
+            let list = if card.is_weak { &mut findings.weak } else { &mut findings.hits };
+            list.push(self.hit(card, search)?);
         }
         Ok(findings)
     }
 
     /// The newest memories of the request's time, each with the lines that settle or promise something.
-    pub fn without_subject(&self) -> Result<Findings> {
-        let window = self.request.period().unwrap_or(self.filter.window);
-        let mut finished =
-            self.store.select(&Filter { window, ..self.filter.clone() })?.newest(MAX_READ_WITHOUT_SUBJECT)?;
-        finished.sort_by_key(|memory| memory.is_media);
-        let mut findings = Findings::default();
-        let limit = if self.offset.is_some() { MAX_READ_WITHOUT_SUBJECT } else { self.limit };
-        for memory in self.ongoing.iter().cloned().chain(finished) {
-            let scored = lines_without_subject(self.store, self.request, &memory)?;
-            if scored.is_empty() {
-                continue;
+    fn of_the_time(&self, finished: &Selection, ongoing: &Selection) -> Result<Vec<Found>> {
+        let mut memories = Vec::new();
+        for window in self.request.periods() {
+            memories.extend(
+                self.store
+                    .select(&Filter { window, ..self.filter.clone() })?
+                    .newest(MAX_READ_WITHOUT_SUBJECT)?,
+            );
+        }
+        memories.sort_by_key(|memory| memory.is_media);
+        // One more is read, to learn whether there are more.
+        let wanted = if self.offset.is_some() { usize::MAX } else { self.ongoing.len() + self.limit + 1 };
+        let mut found = Vec::new();
+        for memory in self.ongoing.iter().cloned().chain(memories) {
+            let selection = if memory.is_finished() { finished } else { ongoing };
+            let excerpts = self.results(selection).of_key_lines(&memory, self.request, KEY_EXCERPTS)?;
+            if !excerpts.is_empty() {
+                found.push(Found::listed(memory, excerpts));
             }
-            if findings.hits.iter().filter(|hit| hit.memory.is_finished()).count() == limit {
-                findings.has_more = true;
+            if found.len() == wanted {
                 break;
             }
-            let hit = self.hit(memory, &scored, MAX_MATCHED_LINES)?;
-            let more_lines = if self.request.promises.is_some() { hit.more_lines } else { 0 };
-            findings.hits.push(Hit { more_lines, ..hit });
         }
-        findings.caveats.is_time_empty = findings.hits.is_empty();
-        findings.total = findings.hits.len();
-        if let Some(offset) = self.offset {
-            findings.hits = findings.hits.into_iter().skip(offset).take(self.limit).collect();
+        Ok(found)
+    }
+
+    /// The findings for memories that were not ranked. The ongoing ones come first.
+    fn listing(&self, found: Vec<Found>, search: &Search) -> Result<Findings> {
+        let mut findings = Findings { total: found.len(), ..Findings::default() };
+        findings.caveats.is_time_empty = found.is_empty();
+        let found: Vec<Found> = found.into_iter().skip(self.offset.unwrap_or(0)).collect();
+        let limit = self.limit + found.iter().filter(|each| !each.card.memory.is_finished()).count();
+        findings.has_more = found.len() > limit;
+        for card in Results::cards(found.into_iter().take(limit).collect()) {
+            findings.hits.push(self.hit(card, search)?);
         }
         Ok(findings)
     }
 
-    fn hit(&self, memory: Memory, scored: &[ScoredLine], max_lines: usize) -> Result<Hit> {
-        let mut lines = pick_lines(scored, max_lines, |number| self.store.line(memory.key, number))?;
-        let is_shown = |number| lines.iter().any(|line| line.number == number);
-        let others: Vec<_> = scored.iter().filter(|line| line.has_words && !is_shown(line.number)).collect();
+    fn hit(&self, mut card: Card, search: &Search) -> Result<Hit> {
+        let mut others = search.lines_with_words(card.memory.key);
+        others.retain(|&number| card.lines.iter().all(|line| line.number != number));
         let mut further_lines = Vec::new();
-        if self.offset.is_some() {
-            for other in others.iter().take(MAX_FURTHER_LINES) {
-                further_lines.extend(self.store.line(memory.key, other.number)?);
+        for &number in others.iter().take(if self.offset.is_some() { MAX_FURTHER_LINES } else { 0 }) {
+            further_lines.extend(self.store.line(card.memory.key, number)?);
+        }
+        if card.memory.is_finished() {
+            // These lines are shown without their neighbours. A model must read the page before it says who spoke one.
+            for line in card.lines.iter_mut().chain(&mut further_lines) {
+                (line.mark, line.person) = (None, None);
             }
         }
-        for list in [&mut lines, &mut further_lines] {
-            list.sort_by_key(|line| line.number);
-            if memory.is_finished() {
-                // These lines are shown without their neighbours. A model must read the page before it says who spoke one.
-                for line in list {
-                    line.mark = None;
-                    line.person = None;
-                }
-            }
-        }
-        Ok(Hit { memory, lines, more_lines: others.len(), further_lines, later: Vec::new() })
+        Ok(Hit { more_lines: if card.is_weak { 0 } else { others.len() }, card, further_lines })
     }
 }

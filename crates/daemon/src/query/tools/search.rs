@@ -55,7 +55,7 @@ pub(crate) fn search_memory(
     if window != Window::default() {
         request = request.without_time(query);
     }
-    let question = request.subject.as_deref().map(|subject| retrieval.question(subject)).transpose()?;
+    let queries = retrieval.query_for(&request)?;
 
     let (mut findings, terms) = store.read(|store| -> Result<_> {
         let may_be_ongoing = *owner != Owner::AnySharer && window.overlaps(now, now);
@@ -67,9 +67,8 @@ pub(crate) fn search_memory(
             limit,
             offset: arguments.offset.map(|offset| offset as usize),
         };
-        let Some(question) = question else { return Ok((finder.without_subject()?, Vec::new())) };
-        let mut search = retrieval.search(store, &store.select(&finder.filter)?, vec![question])?;
-        Ok((finder.answering(&mut search)?, search.all_terms()))
+        let mut search = retrieval.search(store, &store.select(&finder.filter)?, queries)?;
+        Ok((finder.find(&mut search)?, search.terms()))
     })?;
     findings.caveats.on_time = request.note_on_time(zone);
     let text = if arguments.offset.is_some() { String::new() } else { render(&mut findings, zone) };

@@ -101,7 +101,7 @@ impl Earmark {
             } else {
                 model_slot("the text model", Arc::clone(&text_encoder) as _, setup.has_text_model)
             },
-            summaries: setup.has_endpoint.then(|| Arc::clone(&language_model) as _),
+            reader: setup.has_endpoint.then(|| Arc::clone(&language_model) as _),
         };
 
         let (microphone_sender, audio) = sync_channel(0);

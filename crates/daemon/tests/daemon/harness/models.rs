@@ -12,6 +12,7 @@ use earmark_core::ports::{
     AudioCodec, Fault, LanguageModel, TextEncoder, Transcriber, Transcript, VoiceActivity, VoiceDetector,
     VoiceEncoder,
 };
+use earmark_core::reading::{NoAnswer, Prompt};
 use earmark_core::search::vector::{DIMENSIONS, TextVector};
 use earmark_core::speech::audio::{from_pcm16, samples_in, to_pcm16};
 use earmark_core::speech::segment::FRAME;
@@ -314,14 +315,27 @@ impl TextEncoder for ScriptedTextEncoder {
 /// A language model that gives the reply that the test has set, and is down until one is set.
 #[derive(Default)]
 pub struct ScriptedLanguageModel {
+    pub is_remote: bool,
     pub reply: Mutex<Option<String>>,
     /// The transcripts that it has been sent.
     pub texts: Mutex<Vec<String>>,
 }
 
 impl LanguageModel for ScriptedLanguageModel {
-    fn reply(&self, _: &str, text: &str) -> Result<String, Fault> {
-        self.texts.lock().push(text.to_owned());
-        self.reply.lock().clone().ok_or_else(|| Fault("it is down".to_owned()))
+    fn reply(&self, prompt: &Prompt) -> Result<String, NoAnswer> {
+        self.texts.lock().push(prompt.text.clone());
+        Ok(self.reply.lock().clone().ok_or_else(|| Fault("it is down".to_owned()))?)
+    }
+
+    fn context_tokens(&self) -> usize {
+        4096
+    }
+
+    fn is_local(&self) -> bool {
+        !self.is_remote
+    }
+
+    fn destination(&self) -> String {
+        "a script".to_owned()
     }
 }

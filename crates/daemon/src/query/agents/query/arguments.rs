@@ -2,9 +2,11 @@
 
 use earmark_core::argument::{choose, given};
 use earmark_core::message;
+use earmark_core::model::commitment::State;
 use earmark_core::model::memory::ME;
 use earmark_core::model::note::Kind;
 use earmark_core::search::Threshold;
+use earmark_core::time::DAY;
 use prost::Message;
 
 use crate::query::limit::checked_limit;
@@ -12,6 +14,8 @@ use crate::runtime::error::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 10;
 const MAX_LIMIT: usize = 50;
+/// This many commitments with texts of the greatest length fit in the 4 MB that a client accepts.
+const LONG_PAGE: usize = 400;
 const MAX_QUERIES: usize = 5;
 /// A page's cursor holds the arguments, and must leave most of a result for the entries.
 const MAX_ARGUMENT_BYTES: usize = 7000;
@@ -71,6 +75,11 @@ pub(crate) struct QueryArguments {
     pub consumer: String,
     #[prost(int64, optional, tag = 23)]
     pub beat: Option<i64>,
+    #[prost(string, tag = 24)]
+    pub state: String,
+    /// No caller of the tool sets this. It is for a caller that takes no text, and so can take far more at once.
+    #[prost(bool, tag = 25)]
+    pub has_long_pages: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,6 +126,9 @@ impl QueryArguments {
                 "[mode] is \"commitments\", which does not go with [sweep]; give a timeframe instead"
             )));
         }
+        if mode != Mode::Commitments && given(&self.state).is_some() {
+            return Err(Error::invalid(message!("[state] goes only with [mode] commitments")));
+        }
         if mode != Mode::Context {
             return Ok(mode);
         }
@@ -138,7 +150,43 @@ impl QueryArguments {
     }
 
     pub(super) fn checked_limit(&self) -> Result<usize> {
-        checked_limit(self.limit, DEFAULT_LIMIT, MAX_LIMIT)
+        if self.has_long_pages && self.limit.is_none() {
+            Ok(LONG_PAGE)
+        } else {
+            checked_limit(self.limit, DEFAULT_LIMIT, MAX_LIMIT)
+        }
+    }
+
+    /// The states of the commitments to list. One that was dismissed never was one, so "all" leaves it out.
+    pub(super) fn checked_states(&self) -> Result<&'static [State]> {
+        let choices: [(&str, &[State]); 5] = [
+            ("open", &[State::Open]),
+            ("done", &[State::Done]),
+            ("cancelled", &[State::Cancelled]),
+            ("dismissed", &[State::Dismissed]),
+            ("all", &[State::Open, State::Done, State::Cancelled]),
+        ];
+        Ok(choose("state", given(&self.state).unwrap_or("open"), &choices)?)
+    }
+
+    /// The arguments that decide which memories a sweep shows. Each set of them has a position of its own.
+    ///
+    /// They must have been pinned. A period such as the last 7 days moves all the time, so it counts by its days.
+    pub(super) fn sweep_filters(&self, is_moving_period: bool) -> Vec<u8> {
+        let mut filters = self.clone();
+        for text in [&mut filters.mode, &mut filters.format, &mut filters.consumer] {
+            text.clear();
+        }
+        (filters.limit, filters.sweep_ack, filters.beat) = (None, None, None);
+        if is_user(&filters.whose) {
+            filters.whose.clear();
+        }
+        for time in
+            [&mut filters.from_ms, &mut filters.to_ms].into_iter().flatten().filter(|_| is_moving_period)
+        {
+            *time /= DAY;
+        }
+        filters.encode_to_vec()
     }
 
     /// The questions from `query` or `queries`. There are none in a listing.

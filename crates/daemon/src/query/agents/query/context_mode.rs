@@ -31,8 +31,8 @@ pub(super) fn context(
         let entries = if finder.is_listing() {
             finder.listed_entries(own_notes.most_important(limit + 1)?)?
         } else {
-            let ranking = finder.rank(&own_notes, limit)?.sure;
-            finder.ranked_entries(&ranking, limit + 1)?
+            let ranking = finder.rank_sure(&own_notes, limit)?;
+            finder.ranked_entries(ranking.iter().take(limit + 1))?
         };
         has_more |= entries.len() > limit;
         entries_with_ranks.extend(entries.into_iter().take(limit).enumerate());

@@ -8,7 +8,6 @@ use earmark_core::text::focus;
 use earmark_store::Selection;
 
 use super::entries::{EntryFinder, MAX_RANKING_DEPTH};
-use crate::query::retrieval::Ranked;
 use crate::runtime::error::Result;
 
 /// With names of any length, this many still fit in a result.
@@ -19,9 +18,9 @@ pub(super) fn counts(selection: &Selection, finder: &mut EntryFinder) -> Result<
     let mut counts = Counts::default();
     let mut counted = selection.clone();
     if !finder.is_listing() {
-        let ranking = finder.rank(selection, MAX_RANKING_DEPTH)?.sure;
+        let ranking = finder.rank_sure(selection, MAX_RANKING_DEPTH)?;
         counts.is_lower_bound = ranking.len() > MAX_RANKING_DEPTH;
-        counted = selection.among(ranking.iter().take(MAX_RANKING_DEPTH).map(Ranked::key));
+        counted = selection.among(ranking.iter().take(MAX_RANKING_DEPTH).map(|each| each.memory.key));
     }
     let totals = counted.count_by_kind()?;
     counts.time_by_person = counted.time_by_person(MAX_PEOPLE)?;

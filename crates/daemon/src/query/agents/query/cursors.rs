@@ -2,6 +2,7 @@
 
 use std::ops::Bound;
 
+use earmark_core::commitments::ListPosition;
 use earmark_core::message;
 use earmark_core::model::ids::{MemoryKey, Revision};
 use earmark_core::search::Position;
@@ -26,9 +27,9 @@ pub(super) struct PageCursor {
     /// They are sorted, and each is stored as its difference from the one before, which keeps the cursor short.
     #[prost(sint64, repeated, tag = 3)]
     ranked_key_differences: Vec<i64>,
-    /// In a list of commitments, the line of the last one that was shown. Its memory is the last listed.
-    #[prost(uint32, tag = 4)]
-    pub last_commitment_line: u32,
+    /// In a list of commitments, the position of the last one that was shown, as JSON.
+    #[prost(string, tag = 5)]
+    last_commitment_json: String,
 }
 
 impl Cursor for PageCursor {
@@ -65,6 +66,14 @@ impl PageCursor {
         self.last_listed = vec![position.started, position.key.0];
     }
 
+    pub fn last_commitment(&self) -> Option<ListPosition> {
+        serde_json::from_str(&self.last_commitment_json).ok()
+    }
+
+    pub fn set_last_commitment(&mut self, position: &ListPosition) {
+        self.last_commitment_json = serde_json::to_string(position).unwrap_or_default();
+    }
+
     /// The memories that earlier pages of a ranking have shown.
     pub fn ranked_keys(&self) -> Vec<MemoryKey> {
         let mut keys = Vec::new();
@@ -95,43 +104,48 @@ struct SweepCursor {
     revision: i64,
     #[prost(int64, tag = 2)]
     caught_up: i64,
+    /// The checksum of the sweep's filters. It is empty if there were none.
+    #[prost(string, tag = 3)]
+    filters: String,
 }
 
 impl Cursor for SweepCursor {
     const LETTER: char = 's';
 }
 
-/// The cursor with which `consumer` can move its watermark to `watermark`.
-pub(super) fn encode_ack(consumer: &str, watermark: Watermark) -> String {
-    cursor::encode(
-        &SweepCursor { revision: watermark.revision.0, caught_up: watermark.caught_up.0 },
-        consumer,
-    )
+/// One of a consumer's positions. It has one for each set of filters, so that no acknowledgement skips what they hid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Sweeper {
+    pub consumer: String,
+    filters: String,
 }
 
-/// Returns `None` if `text` is not a cursor that a sweep gave to this consumer.
-pub(super) fn decode_ack(consumer: &str, text: &str) -> Option<Watermark> {
-    let SweepCursor { revision, caught_up } = cursor::decode(text, consumer)?;
-    Some(Watermark { revision: Revision(revision), caught_up: Revision(caught_up) })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_ack_that_the_first_release_gave_is_still_accepted() {
-        let watermark = Watermark { revision: Revision(6), caught_up: Revision(6) };
-        assert_eq!(decode_ack("digest", "sCAYQBg.83e6302f"), Some(watermark));
-        assert_eq!(decode_ack("another", "sCAYQBg.83e6302f"), None);
+impl Sweeper {
+    pub fn new(consumer: String, filters: &[u8]) -> Self {
+        Self { consumer, filters: if filters.is_empty() { String::new() } else { cursor::checksum(filters) } }
     }
 
-    #[test]
-    fn a_page_cursor_holds_the_keys_of_all_earlier_pages() {
-        let mut cursor = PageCursor::default();
-        cursor.add_ranked_keys([7, i64::MIN].map(MemoryKey).into_iter());
-        cursor.add_ranked_keys([3].map(MemoryKey).into_iter());
-        let read_back = PageCursor::from_text(&cursor.to_text()).unwrap();
-        assert_eq!(read_back.ranked_keys(), [i64::MIN, 3, 7].map(MemoryKey));
+    /// The name under which the position is stored. A consumer's own name has no line break.
+    pub fn stored_name(&self) -> String {
+        if self.filters.is_empty() {
+            self.consumer.clone()
+        } else {
+            format!("{}\n{}", self.consumer, self.filters)
+        }
+    }
+
+    /// The cursor with which the consumer can move this position to `watermark`.
+    pub fn ack(&self, watermark: Watermark) -> String {
+        let (revision, caught_up) = (watermark.revision.0, watermark.caught_up.0);
+        cursor::encode(&SweepCursor { revision, caught_up, filters: self.filters.clone() }, &self.consumer)
+    }
+
+    /// Returns `None` if `text` is not a cursor that a sweep gave to this consumer.
+    pub fn from_ack(consumer: &str, text: &str) -> Option<(Self, Watermark)> {
+        let SweepCursor { revision, caught_up, filters } = cursor::decode(text, consumer)?;
+        Some((
+            Self { consumer: consumer.to_owned(), filters },
+            Watermark { revision: Revision(revision), caught_up: Revision(caught_up) },
+        ))
     }
 }

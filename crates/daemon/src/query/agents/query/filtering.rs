@@ -61,13 +61,14 @@ pub(super) fn filter(
         from: checked_time("from_ms", arguments.from_ms)?,
         to: checked_time("to_ms", arguments.to_ms)?,
     };
+    let groups = store.name_groups()?;
     let mut filter = Filter {
         collection: given(&arguments.author).map(|author| choose("author", author, &AUTHORS)).transpose()?,
         window: window.in_order(["from_ms", "to_ms"], zone)?,
         with_any: other_people(store, "with", &arguments.with)?,
         with_all: other_people(store, "with_all", &arguments.with_all)?,
         actor: actor(store, &arguments.actor)?,
-        about: names("about", &arguments.about)?,
+        about: names("about", &arguments.about)?.iter().flat_map(|name| groups.names_of(name)).collect(),
         at: place(store, "at", &arguments.at)?,
         kind: arguments.checked_kind()?,
         ..Filter::default()
@@ -101,10 +102,17 @@ fn checked_time(argument: &str, time: Option<Millis>) -> Result<Option<Millis>> 
 fn other_people(store: &Reader, argument: &str, given: &[String]) -> Result<Vec<String>> {
     let mut people = names(argument, given)?;
     people.retain(|name| !is_user(name));
-    for name in &people {
-        check_person(store, argument, name)?;
+    people.iter().map(|name| known_name(store, argument, name)).collect()
+}
+
+/// The name by which the person is known who may also be called `name`.
+fn known_name(store: &Reader, argument: &str, name: &str) -> Result<String> {
+    let names = store.name_groups()?.names_of(name);
+    let is_known = |each: &&String| check_person(store, argument, each).is_ok();
+    match names.iter().find(is_known) {
+        Some(known) => Ok(known.clone()),
+        None => check_person(store, argument, name).map(|()| name.to_owned()),
     }
-    Ok(people)
 }
 
 fn actor(store: &Reader, given: &str) -> Result<Option<Actor>> {
@@ -112,8 +120,7 @@ fn actor(store: &Reader, given: &str) -> Result<Option<Actor>> {
     if is_user(&name) {
         return Ok(Some(Actor::User));
     }
-    check_person(store, "actor", &name)?;
-    Ok(Some(Actor::Named(name)))
+    Ok(Some(Actor::Named(known_name(store, "actor", &name)?)))
 }
 
 fn place(store: &Reader, argument: &str, path: &str) -> Result<Option<String>> {

@@ -1,13 +1,14 @@
 //! Fits what `query_memory` has found into one result, and makes the cursor for what did not fit.
 
 use earmark_core::render::fields::shortened_names;
+use earmark_core::render::fits_in_result;
 use earmark_core::render::query::{Entry, QueryResult};
-use earmark_core::render::{RESULT_LIMIT, width};
 use earmark_core::search::Position;
+use earmark_core::search::picking::Card;
 use earmark_core::text::focus;
 use earmark_store::Watermark;
 
-use super::cursors::{PageCursor, encode_ack};
+use super::cursors::{PageCursor, Sweeper};
 
 /// The most characters of a title or a summary in an entry. The format `raw` shows them whole.
 const MAX_CAPTION_CHARS: usize = 1000;
@@ -28,7 +29,7 @@ pub(super) enum Continuation {
     /// This page of commitments was read at this cursor.
     Commitments(Box<PageCursor>),
     /// The sweep started at the watermark `from`. If all of its entries are shown, it has reached `until`.
-    Sweep { consumer: String, from: Watermark, until: Watermark },
+    Sweep { sweeper: Sweeper, from: Watermark, until: Watermark },
 }
 
 /// All that a call has found, which may be more than fits in a result.
@@ -52,7 +53,7 @@ impl Findings {
             let result = findings.with_first_entries(count);
             QueryReply { text: render(&result), result }
         };
-        let fits = |reply: &QueryReply| width(&reply.text) <= RESULT_LIMIT;
+        let fits = |reply: &QueryReply| fits_in_result(&reply.text);
 
         // Only one mode has commitments, and it has no entries.
         let found =
@@ -79,7 +80,7 @@ impl Findings {
         result.commitments.truncate(count);
         result.caveats.has_only_weak = result.entries.is_empty() && !result.weak_entries.is_empty();
         result.has_more |= is_cut;
-        let last = result.entries.last().map(|entry| &entry.memory);
+        let last = result.entries.last().map(|entry| &entry.card.memory);
         result.next_cursor = match (&self.continuation, last) {
             (Continuation::Listing(cursor), Some(last)) if result.has_more => {
                 let mut next = cursor.clone();
@@ -88,28 +89,27 @@ impl Findings {
             }
             (Continuation::Ranking(cursor), _) if result.has_more => {
                 let mut next = cursor.clone();
-                next.add_ranked_keys(result.entries.iter().map(|entry| entry.memory.key));
+                next.add_ranked_keys(result.entries.iter().map(|entry| entry.card.memory.key));
                 Some(next.to_text())
             }
             (Continuation::Commitments(cursor), _) if result.has_more => {
                 result.commitments.last().map(|last| {
                     let mut next = cursor.clone();
-                    next.set_last_listed(Position::of(&last.memory));
-                    next.last_commitment_line = last.commitment.promise.number;
+                    next.set_last_commitment(&last.tracked.position());
                     next.to_text()
                 })
             }
-            (Continuation::Sweep { consumer, from, .. }, Some(last)) if is_cut => {
-                Some(encode_ack(consumer, Watermark { revision: last.revision, ..*from }))
+            (Continuation::Sweep { sweeper, from, .. }, Some(last)) if is_cut => {
+                Some(sweeper.ack(Watermark { revision: last.revision, ..*from }))
             }
-            (Continuation::Sweep { consumer, until, .. }, _) => Some(encode_ack(consumer, *until)),
+            (Continuation::Sweep { sweeper, until, .. }, _) => Some(sweeper.ack(*until)),
             _ => None,
         };
         result
     }
 }
 
-fn shorten_card(Entry { memory, .. }: &mut Entry) {
+fn shorten_card(Entry { card: Card { memory, .. }, .. }: &mut Entry) {
     if let Some(digest) = &mut memory.digest {
         digest.title.text = focus(&digest.title.text, &[], MAX_CAPTION_CHARS);
         digest.summary.text = focus(&digest.summary.text, &[], MAX_CAPTION_CHARS);
@@ -118,7 +118,7 @@ fn shorten_card(Entry { memory, .. }: &mut Entry) {
 }
 
 /// Makes an entry fit that is too long even for a result of its own.
-fn remove_long_fields(Entry { memory, lines, .. }: &mut Entry) {
+fn remove_long_fields(Entry { card: Card { memory, lines, .. }, .. }: &mut Entry) {
     lines.clear();
     memory.people.clear();
     memory.tags.things.clear();

@@ -6,14 +6,15 @@ use earmark_core::message;
 use earmark_core::model::ids::Revision;
 use earmark_core::model::memory::Memory;
 use earmark_core::render::query::{Entry, QueryResult};
+use earmark_core::search::picking::Card;
 use earmark_core::text::quoted;
 use earmark_store::{Reader, Store, Watermark};
 
 use super::arguments::QueryArguments;
-use super::cursors::decode_ack;
+use super::cursors::Sweeper;
 use super::entries::EntryFinder;
 use super::reply::{Continuation, Findings};
-use crate::query::agents::shown_lines::shorten_lines;
+use crate::query::retrieval::shorten_lines;
 use crate::runtime::error::{Error, Result};
 
 const DEFAULT_CONSUMER: &str = "default";
@@ -26,13 +27,15 @@ const MAX_CHANGES_RANKED: usize = 200;
 
 /// Whoever sweeps, with what they acknowledge in this call.
 pub(super) struct Consumer {
-    name: String,
-    ack: Option<Watermark>,
+    /// The position for this call's filters.
+    sweeper: Sweeper,
+    /// It moves the position that it was given for, whatever filters this call has.
+    ack: Option<(Sweeper, Watermark)>,
 }
 
 impl Consumer {
-    /// Returns `None` if the call is not a sweep.
-    pub fn from_arguments(arguments: &QueryArguments) -> Result<Option<Self>> {
+    /// Returns `None` if the call is not a sweep. `arguments` must have been pinned.
+    pub fn from_arguments(arguments: &QueryArguments, is_moving_period: bool) -> Result<Option<Self>> {
         let name = label("consumer", &arguments.consumer, MAX_NAME_CHARS)?;
         let Some(ack) = &arguments.sweep_ack else {
             if name.is_some() {
@@ -45,19 +48,22 @@ impl Consumer {
         };
         let name = name.unwrap_or_else(|| DEFAULT_CONSUMER.to_owned());
         let ack = match given(ack) {
-            Some(text) => Some(decode_ack(&name, text).ok_or_else(|| unknown_ack(&name))?),
+            Some(text) => Some(Sweeper::from_ack(&name, text).ok_or_else(|| unknown_ack(&name))?),
             None => None,
         };
-        Ok(Some(Self { name, ack }))
+        Ok(Some(Self { sweeper: Sweeper::new(name, &arguments.sweep_filters(is_moving_period)), ack }))
     }
 
     /// Where the consumer's watermark is once this call's acknowledgement is counted.
     pub fn watermark(&self, store: &Reader) -> Result<Watermark> {
-        let stored = store.watermark(&self.name)?;
-        let Some(ack) = self.ack else { return Ok(stored) };
+        let stored = store.watermark(&self.sweeper.stored_name())?;
+        let Some((acknowledged, ack)) = &self.ack else { return Ok(stored) };
         // Such a cursor came from another home, or from this one before a backup was restored.
         if ack.revision > store.revision()? {
-            return Err(unknown_ack(&self.name));
+            return Err(unknown_ack(&self.sweeper.consumer));
+        }
+        if *acknowledged != self.sweeper {
+            return Ok(stored);
         }
         Ok(Watermark {
             revision: stored.revision.max(ack.revision),
@@ -67,11 +73,12 @@ impl Consumer {
 
     /// Saves this call's acknowledgement.
     pub fn save_ack(&self, store: &Store) -> Result<()> {
-        let Some(ack) = self.ack else { return Ok(()) };
+        let Some((sweeper, ack)) = &self.ack else { return Ok(()) };
+        let name = &sweeper.stored_name();
         // An idle consumer acknowledges the same cursor again and again, which is not worth a write.
-        let stored = store.read(|store| store.watermark(&self.name))?;
+        let stored = store.read(|store| store.watermark(name))?;
         if ack.revision > stored.revision || ack.caught_up > stored.caught_up {
-            store.write(|store| store.raise_watermark(&self.name, ack))?;
+            store.write(|store| store.raise_watermark(name, *ack))?;
         }
         Ok(())
     }
@@ -95,14 +102,14 @@ pub(super) fn sweep(
     limit: usize,
 ) -> Result<Findings> {
     let from = consumer.watermark(store)?;
-    let selection = finder.selection;
+    let selection = finder.results.selection;
     let max_changes = if finder.is_listing() { limit } else { MAX_CHANGES_RANKED };
     // One more is read, to learn whether any are left.
     let changed = selection.changed_between(from.revision, beat).by_revision(max_changes + 1)?;
     let mut ranking = Vec::new();
     if !finder.is_listing() {
         ranking =
-            finder.rank(&selection.among(changed.iter().map(|memory| memory.key)), max_changes + 1)?.sure;
+            finder.rank_sure(&selection.among(changed.iter().map(|memory| memory.key)), max_changes + 1)?;
     }
 
     let mut entries = Vec::new();
@@ -116,8 +123,8 @@ pub(super) fn sweep(
         until.revision = memory.revision;
         if finder.is_listing() {
             entries.push(entry_with_new_lines(finder, memory, from.caught_up)?);
-        } else if let Some(ranked) = ranking.iter().find(|ranked| ranked.key() == memory.key) {
-            entries.extend(finder.ranked_entry(ranked)?);
+        } else if let Some(ranked) = ranking.iter().find(|ranked| ranked.memory.key == memory.key) {
+            entries.extend(finder.ranked_entries([ranked])?);
         }
     }
     if !has_more {
@@ -127,10 +134,15 @@ pub(super) fn sweep(
             until.caught_up = beat;
         }
     }
-    let consumer = consumer.name.clone();
+    let sweeper = consumer.sweeper.clone();
     Ok(Findings {
-        result: QueryResult { entries, has_more, consumer: Some(consumer.clone()), ..QueryResult::default() },
-        continuation: Continuation::Sweep { consumer, from, until },
+        result: QueryResult {
+            entries,
+            has_more,
+            consumer: Some(sweeper.consumer.clone()),
+            ..QueryResult::default()
+        },
+        continuation: Continuation::Sweep { sweeper, from, until },
     })
 }
 
@@ -138,8 +150,8 @@ fn entry_with_new_lines(finder: &EntryFinder, memory: Memory, caught_up: Revisio
     if memory.is_note() {
         return finder.listed_entry(memory);
     }
-    let mut lines = finder.selection.lines_new_since(memory.key, caught_up, MAX_NEW_LINES)?;
+    let mut lines = finder.results.selection.lines_new_since(memory.key, caught_up, MAX_NEW_LINES)?;
     shorten_lines(&mut lines, &[]);
     let first_new_line = lines.first().map(|line| line.number);
-    Ok(Entry { first_new_line, ..Entry::listed(memory, lines) })
+    Ok(Entry { first_new_line, card: Card::listed(memory, lines) })
 }

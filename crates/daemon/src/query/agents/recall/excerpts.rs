@@ -1,273 +1,198 @@
-//! Finds the excerpts for a request, and puts them in the order in which they should be read.
+//! Finds the excerpts for a request, in the order in which they should fill the packet.
 
-use earmark_core::model::memory::{Line, Memory};
+use std::cmp::Reverse;
+
+use earmark_core::model::commitment::State;
+use earmark_core::model::memory::Memory;
 use earmark_core::render::caveats::Caveats;
+use earmark_core::search::excerpt::Excerpt;
 use earmark_core::search::filter::Filter;
-use earmark_core::search::follow_up::FollowUp;
-use earmark_core::search::recall::{self, Excerpt, order};
-use earmark_core::search::{Request, ScoredLine, TimePreference};
+use earmark_core::search::picking::Order;
+use earmark_core::search::{Request, TimePreference};
 use earmark_core::time::Window;
-use earmark_store::{Reader, Selection};
 
-use crate::query::agents::shown_lines::{parts_around_best, shorten_lines};
 use crate::query::retrieval::{
-    FollowUpFinder, MAX_READ_WITHOUT_SUBJECT, RankOptions, Ranked, Ranking, Search, lines_for,
-    lines_without_subject,
+    MAX_READ_WITHOUT_SUBJECT, RankOptions, Results, Search, asked_commitments, shorten_lines,
 };
 use crate::runtime::error::Result;
 
-/// How many parts of a note make an excerpt. They hold about 800 bytes.
+/// How many parts of a note make an excerpt.
 pub(super) const NOTE_PARTS: u32 = 2;
 /// How many lines stand for a recording in which no line matched.
 const SAMPLE_LINES: usize = 3;
-/// Later memories are found for this many of the best.
-const FOLLOWED_MEMORIES: usize = 3;
-/// How many lines are shown of each of those later memories.
-const FOLLOW_UP_LINES: usize = 4;
-/// No further line of one is shown after this many bytes, so that it leaves room for the matches themselves.
-const FOLLOW_UP_BYTES: usize = 300;
-/// For the same reason, no further memory is followed once the later excerpts have this many bytes together.
-const ALL_FOLLOW_UPS_BYTES: usize = 600;
-/// A packet is read before every answer, so it is not filled up with more weak matches than this.
-const MAX_WEAK_MEMORIES: usize = 5;
-/// This many weak matches from the time that was asked about come before the sure ones from other times.
-const LEADING_WEAK_MEMORIES: usize = 2;
-/// A weak match, and a conversation that is shown only for its time, gives at most this many excerpts.
+/// This many passages are read for each excerpt that is wanted, since some are merged and some do not fit.
+const PASSAGES_PER_EXCERPT: usize = 3;
+/// A conversation that is shown only for its time gives at most this many excerpts.
 const EXCERPTS_OF_A_GLANCE: usize = 2;
-/// A later excerpt scores this much less than the one before it in the chain, which keeps them together.
-const SCORE_STEP_IN_CHAIN: f32 = 1e-4;
+/// If the time that was asked about has nothing, this many of the newest memories are shown as weak.
+const MAX_WEAK_MEMORIES: usize = 5;
+/// When the newest come first, relevance does not order the excerpts. So each needs this fraction of the best score.
+const MIN_FRACTION_OF_BEST_WHEN_RECENT: f32 = 0.4;
 
 pub(super) struct ExcerptFinder<'a> {
-    pub store: &'a Reader<'a>,
+    pub results: Results<'a>,
+    /// The filter of the selection of `results`.
     pub filter: &'a Filter,
-    /// What `filter` lets through.
-    pub selection: &'a Selection<'a>,
     pub request: &'a Request,
-    /// What the arguments `recent` and `around` ask for.
+    /// What the arguments `recent` and `around`, and the request's words of time, ask for.
     pub time_preference: TimePreference,
+    pub about_assistant: bool,
     pub limit: usize,
 }
 
 impl ExcerptFinder<'_> {
-    /// The time that the request names comes first, then the sure matches from other times, and then the weak ones.
-    pub fn answering(
-        &self,
-        search: &mut Search,
-        uses_assistant_vectors: bool,
-    ) -> Result<(Vec<Excerpt>, Caveats)> {
-        let period = self.request.period();
-        let time_preference =
-            TimePreference { around: period.or(self.time_preference.around), ..self.time_preference };
-        let options =
-            RankOptions { time_preference, uses_assistant_vectors, ..RankOptions::best(self.limit) };
-        let Ranking { sure, weak } = search.rank(self.selection, options)?;
-        let is_in_period = |ranked: &Ranked| ranked.best().scored.is_in(period);
-        let (sure_then, mut sure): (Vec<Ranked>, Vec<Ranked>) = sure.into_iter().partition(is_in_period);
-        // A preferred time can raise any match. Without one, only the best can be shown, and one more tells of the rest.
-        if !self.time_preference.newest && self.time_preference.around.is_none() {
-            sure.truncate(self.limit + 1);
-        }
-        let (mut weak_then, mut weak): (Vec<Ranked>, Vec<Ranked>) = weak.into_iter().partition(is_in_period);
-        let caveats =
-            Caveats { is_time_empty: sure_then.is_empty() && weak_then.is_empty(), ..search.caveats() };
-        let leading_count = if sure_then.is_empty() { LEADING_WEAK_MEMORIES.min(weak_then.len()) } else { 0 };
-        weak.splice(0..0, weak_then.split_off(leading_count));
-        weak.sort_by_key(|ranked| !ranked.best().scored.is_in(time_preference.around));
-        weak.truncate(MAX_WEAK_MEMORIES);
-
-        let mut excerpts = Vec::new();
-        for group in [
-            self.of_sure(search, &sure_then)?,
-            self.of_weak(search, &weak_then)?,
-            self.of_sure(search, &sure)?,
-            self.of_weak(search, &weak)?,
-        ] {
-            for excerpt in group {
-                // A memory may be both a match and another's follow-up. Its lines then stand where they come first.
-                if !excerpts.iter().any(|shown| excerpt.overlaps(shown)) {
-                    excerpts.push(excerpt);
-                }
-            }
-        }
-        Ok((excerpts, caveats))
-    }
-
-    fn of_sure(&self, search: &Search, ranking: &[Ranked]) -> Result<Vec<Excerpt>> {
-        let follow_ups = FollowUpFinder { store: self.store, visible: self.selection };
-        let mut excerpts = Vec::new();
-        let mut later_bytes = 0;
-        for (rank, ranked) in ranking.iter().enumerate() {
-            let Some(memory) = self.store.memory(ranked.key())? else { continue };
-            let scored = lines_for(self.store, self.request, search, ranked, &memory)?;
-            let own = self.of_match(search, ranked, &memory, &scored)?;
-            if rank < FOLLOWED_MEMORIES
-                && later_bytes < ALL_FOLLOW_UPS_BYTES
-                && let Some(best) = own.first()
-            {
-                let later = self.of_follow_ups(best, follow_ups.after_best(&memory, &scored)?)?;
-                later_bytes += later.iter().map(|excerpt| text_bytes(&excerpt.lines)).sum::<usize>();
-                excerpts.extend(later);
-            }
-            excerpts.extend(own);
-        }
-        order(&mut excerpts, self.time_preference);
-        Ok(excerpts)
-    }
-
-    fn of_weak(&self, search: &Search, ranking: &[Ranked]) -> Result<Vec<Excerpt>> {
-        let mut excerpts = Vec::new();
-        for ranked in ranking {
-            let Some(memory) = self.store.memory(ranked.key())? else { continue };
-            let own = self.of_match(search, ranked, &memory, &search.scored_lines(ranked.best()))?;
-            excerpts.extend(
-                own.into_iter()
-                    .take(EXCERPTS_OF_A_GLANCE)
-                    .map(|excerpt| Excerpt { is_weak: true, ..excerpt }),
-            );
-        }
-        Ok(excerpts)
-    }
-
-    fn of_match(
-        &self,
-        search: &Search,
-        ranked: &Ranked,
-        memory: &Memory,
-        scored: &[ScoredLine],
-    ) -> Result<Vec<Excerpt>> {
-        let memory_score = ranked.best().scored.score;
-        if memory.is_note() {
-            let score = memory_score + scored.first().map_or(0.0, |part| part.score);
-            let parts = parts_around_best(self.selection, memory, scored, NOTE_PARTS)?;
-            return Ok(Vec::from_iter(Excerpt::new(memory, parts, score)));
-        }
-        let mut found = self.around_lines(memory, memory_score, scored)?;
-        if found.is_empty() {
-            // The recording matched by its title or its people, so its weightiest lines stand for it.
-            found = self.around_lines(
-                memory,
-                0.0,
-                &lines_without_subject(self.store, &Request::default(), memory)?,
-            )?;
-            found.truncate(1);
-            if found.is_empty() {
-                found.extend(Excerpt::new(
-                    memory,
-                    self.selection.lines_from(memory.key, 1, SAMPLE_LINES)?,
-                    0.0,
+    pub fn find(&self, search: &mut Search) -> Result<(Vec<Excerpt>, Order, Caveats)> {
+        let Results { store, selection, .. } = self.results;
+        if self.request.promises.is_some() {
+            let mut open = selection.commitments()?;
+            open.retain(|each| each.state == State::Open && !each.is_shared);
+            let has_topic = asked_commitments(store, selection, self.request, search, &mut open)?;
+            if !open.is_empty() || !has_topic {
+                open.truncate(self.limit + 1);
+                let excerpts = self
+                    .results
+                    .of_commitments(&open)?
+                    .into_iter()
+                    .flat_map(|found| found.excerpts)
+                    .collect();
+                return Ok((
+                    excerpts,
+                    Order::AsRanked,
+                    Caveats { is_time_empty: open.is_empty(), ..Caveats::default() },
                 ));
             }
-            for excerpt in &mut found {
-                excerpt.score = memory_score;
-            }
         }
-        for excerpt in &mut found {
-            shorten_lines(&mut excerpt.lines, search.terms(ranked.best()));
+        let (found, order, caveats) = if search.has_queries() {
+            let order = if self.time_preference.newest { Order::NewestFirst } else { Order::AsSpoken };
+            (self.answering(search)?, order, search.caveats())
+        } else if self.request.time.is_some() {
+            (self.of_the_time()?, Order::AsRanked, Caveats::default())
+        } else {
+            (self.newest()?, Order::AsRanked, Caveats::default())
+        };
+        let is_time_empty = !found.iter().any(|excerpt| excerpt.is_preferred);
+
+        let mut ranked = Vec::new();
+        for (rank, excerpt) in found.iter().enumerate() {
+            ranked.extend(if rank == 0 {
+                self.results.with_history(excerpt)?
+            } else {
+                self.results.after_latest_words(excerpt)?
+            });
         }
-        Ok(found)
+        Ok((ranked, order, Caveats { is_time_empty, ..caveats }))
     }
 
-    fn around_lines(
-        &self,
-        memory: &Memory,
-        memory_score: f32,
-        scored: &[ScoredLine],
-    ) -> Result<Vec<Excerpt>> {
-        Ok(recall::excerpts(memory, memory_score, scored, |number| self.selection.line(memory.key, number))?)
-    }
+    fn answering(&self, search: &mut Search) -> Result<Vec<Excerpt>> {
+        let time_preference = self.time_preference.clone();
+        let options = RankOptions {
+            time_preference,
+            uses_assistant_vectors: self.about_assistant,
+            ..RankOptions::best(self.limit)
+        };
+        let mut matches = search.rank(self.results.selection, &options)?;
+        let mut scores: Vec<f32> =
+            matches.iter().flat_map(|each| &each.passages).map(|passage| passage.score).collect();
+        scores.sort_by(|a, b| b.total_cmp(a));
+        let mut min_score = scores.get(PASSAGES_PER_EXCERPT * self.limit).copied().unwrap_or(f32::MIN);
+        if self.time_preference.newest
+            && let Some(best) = matches.first().filter(|best| best.is_sure)
+        {
+            min_score = best.score * MIN_FRACTION_OF_BEST_WHEN_RECENT;
+            matches.sort_by_key(|each| (!each.is_sure, Reverse(each.memory.started)));
+            matches.truncate(self.limit + 1);
+        }
 
-    /// A change is mostly agreed in the lines after the one that brings the matter up, so those are included.
-    fn of_follow_ups(&self, earlier: &Excerpt, follow_ups: Vec<FollowUp>) -> Result<Vec<Excerpt>> {
         let mut excerpts = Vec::new();
-        let mut score = earlier.score;
-        for FollowUp { memory, line, .. } in follow_ups {
-            score -= SCORE_STEP_IN_CHAIN;
-            let mut lines = self.selection.lines_from(memory.key, line, FOLLOW_UP_LINES)?;
-            shorten_lines(&mut lines, &[]);
-            while lines.split_last().is_some_and(|(_, before)| text_bytes(before) >= FOLLOW_UP_BYTES) {
-                lines.pop();
+        for matched in matches.iter().filter(|each| each.score >= min_score) {
+            let Some(found) = self.results.of_match(search, matched, min_score)? else { continue };
+            if found.excerpts.is_empty() && matched.is_sure {
+                // The recording matched by its title or its people, so its weightiest lines stand for it.
+                let sample = self.weightiest(&found.card.memory, &Request::default(), 1)?.pop();
+                excerpts.extend(sample.map(|excerpt| Excerpt { score: matched.score, ..excerpt }));
             }
-            let follows = Some(earlier.memory.id.clone());
-            excerpts
-                .extend(Excerpt::new(&memory, lines, score).map(|excerpt| Excerpt { follows, ..excerpt }));
+            excerpts.extend(found.excerpts);
         }
+        for excerpt in &mut excerpts {
+            excerpt.is_preferred = self.time_preference.covers(excerpt.memory.started, excerpt.memory.ended);
+        }
+        excerpts.sort_by(|a, b| a.memory.is_media.cmp(&b.memory.is_media).then(b.score.total_cmp(&a.score)));
+        if self.time_preference.newest {
+            Order::NewestFirst.sort(&mut excerpts);
+        }
+        excerpts.truncate(PASSAGES_PER_EXCERPT * self.limit);
         Ok(excerpts)
     }
 
-    /// For a request that names only a time or asks for promises, and for a call without a request.
-    pub fn without_subject(&self) -> Result<(Vec<Excerpt>, Caveats)> {
-        if self.request.time.is_none() && self.request.promises.is_none() {
-            return Ok((self.newest()?, Caveats::default()));
-        }
-        let window = self.request.period().or(self.time_preference.around).unwrap_or_default();
+    /// For a request that names only a time.
+    fn of_the_time(&self) -> Result<Vec<Excerpt>> {
+        let limit_of_each = if self.request.is_just_now() { self.limit } else { EXCERPTS_OF_A_GLANCE };
         let mut excerpts = Vec::new();
-        for memory in
-            self.store.select(&Filter { window, ..self.filter.clone() })?.newest(MAX_READ_WITHOUT_SUBJECT)?
-        {
-            if excerpts.len() > self.limit {
-                break;
+        for &window in &self.time_preference.periods {
+            let enough = excerpts.len() + self.limit;
+            for memory in self
+                .results
+                .store
+                .select(&Filter { window, ..self.filter.clone() })?
+                .newest(MAX_READ_WITHOUT_SUBJECT)?
+            {
+                if excerpts.len() > enough {
+                    break;
+                }
+                let own = self.weightiest(&memory, self.request, limit_of_each)?;
+                excerpts.extend(own.into_iter().map(|excerpt| Excerpt { is_preferred: true, ..excerpt }));
             }
-            excerpts.extend(self.weightiest(&memory)?);
         }
         // A note may be only the assistant's own turn of a moment ago, so what was spoken comes first.
         excerpts.sort_by_key(|excerpt| (excerpt.memory.is_media, excerpt.memory.is_note()));
-        let caveats = Caveats { is_time_empty: excerpts.is_empty(), ..Caveats::default() };
-        if excerpts.is_empty() && self.request.promises.is_none() {
-            excerpts.extend(
-                self.newest()?
-                    .into_iter()
-                    .take(MAX_WEAK_MEMORIES)
-                    .map(|excerpt| Excerpt { is_weak: true, ..excerpt }),
-            );
+        if excerpts.is_empty() {
+            let newest = self.newest()?.into_iter().take(MAX_WEAK_MEMORIES);
+            excerpts.extend(newest.map(|excerpt| Excerpt { is_weak: true, is_preferred: false, ..excerpt }));
         }
-        Ok((excerpts, caveats))
+        Ok(excerpts)
     }
 
-    fn weightiest(&self, memory: &Memory) -> Result<Vec<Excerpt>> {
-        let wants_all = self.request.promises.is_some() || self.request.is_just_now();
-        if memory.is_note() {
-            let parts = self.selection.lines_from(memory.key, 1, NOTE_PARTS as usize)?;
-            return Ok(if self.request.promises.is_some() {
-                Vec::new()
-            } else {
-                Vec::from_iter(Excerpt::new(memory, parts, 0.0))
-            });
-        }
-        let mut found =
-            self.around_lines(memory, 0.0, &lines_without_subject(self.store, self.request, memory)?)?;
-        if !wants_all {
-            found.truncate(EXCERPTS_OF_A_GLANCE);
-        }
-        for excerpt in &mut found {
-            shorten_lines(&mut excerpt.lines, &[]);
+    fn weightiest(&self, memory: &Memory, request: &Request, limit: usize) -> Result<Vec<Excerpt>> {
+        let found =
+            if memory.is_note() { Vec::new() } else { self.results.of_key_lines(memory, request, limit)? };
+        if found.is_empty() && (memory.is_note() || request.time.is_none()) {
+            return Ok(Vec::from_iter(self.sample(memory)?));
         }
         Ok(found)
     }
 
-    /// One excerpt of each of the newest memories in the period `around`, and of each of the newest of all.
+    /// The start of a note, or the end of a recording.
+    fn sample(&self, memory: &Memory) -> Result<Option<Excerpt>> {
+        let selection = self.results.selection;
+        let mut lines = if memory.is_note() {
+            selection.lines_from(memory.key, 1, NOTE_PARTS as usize)?
+        } else {
+            selection.lines_up_to(memory.key, memory.total, SAMPLE_LINES)?
+        };
+        shorten_lines(&mut lines, &[]);
+        Excerpt::new(memory, lines, 0.0).map(|excerpt| self.results.with_labels(excerpt)).transpose()
+    }
+
+    /// One excerpt of each of the newest memories in the preferred time, and of each of the newest of all.
     fn newest(&self) -> Result<Vec<Excerpt>> {
         let mut excerpts: Vec<Excerpt> = Vec::new();
-        for window in self.time_preference.around.into_iter().chain([Window::default()]) {
-            let selection = self.store.select(&Filter { window, ..self.filter.clone() })?;
+        for window in self.time_preference.periods.iter().copied().chain([Window::default()]) {
             // One more is read, so that the packet can say that there is more.
-            for memory in selection.newest(self.limit + 1)? {
-                if excerpts.iter().any(|excerpt| excerpt.memory.key == memory.key) {
-                    continue;
+            for memory in self
+                .results
+                .store
+                .select(&Filter { window, ..self.filter.clone() })?
+                .newest(self.limit + 1)?
+            {
+                if excerpts.iter().all(|excerpt| excerpt.memory.key != memory.key) {
+                    excerpts.extend(
+                        self.sample(&memory)?
+                            .map(|excerpt| Excerpt { is_preferred: window != Window::default(), ..excerpt }),
+                    );
                 }
-                let mut lines = if memory.is_note() {
-                    selection.lines_from(memory.key, 1, NOTE_PARTS as usize)?
-                } else {
-                    selection.lines_up_to(memory.key, memory.total, SAMPLE_LINES)?
-                };
-                shorten_lines(&mut lines, &[]);
-                excerpts.extend(Excerpt::new(&memory, lines, 0.0));
             }
         }
-        order(&mut excerpts, self.time_preference);
+        Order::NewestFirst.sort(&mut excerpts);
         Ok(excerpts)
     }
-}
-
-fn text_bytes(lines: &[Line]) -> usize {
-    lines.iter().map(|line| line.text.len()).sum()
 }

@@ -7,7 +7,7 @@ use earmark_core::model::memory::{Line, MAX_LINE_NUMBER, Memory};
 use earmark_core::render::RESULT_LIMIT;
 use earmark_core::render::fields::{LINE_LIMIT, shortened};
 use earmark_core::search::Position;
-use earmark_core::search::recall::{Excerpt, split_source};
+use earmark_core::search::excerpt::{Excerpt, split_source};
 use earmark_core::text::quoted;
 use earmark_store::{Direction, Reader, Selection};
 

@@ -2,22 +2,22 @@
 
 use earmark_core::argument::{choose, given, names};
 use earmark_core::message;
+use earmark_core::model::memory::Collection;
 use earmark_core::model::note::GLOBAL;
 use earmark_core::ports::Clock;
 use earmark_core::render::RESULT_LIMIT;
 use earmark_core::render::packet::Packet;
-use earmark_core::search::filter::Filter;
-use earmark_core::search::recall::parse_around;
-use earmark_core::search::{Request, TimePreference};
+use earmark_core::search::filter::{Filter, Owner};
+use earmark_core::search::{Request, TimePreference, parse_around};
 use earmark_core::text::{shows_the_past, without_time_words};
 use earmark_core::time::{TimeReader, Window};
 use earmark_store::{Reader, Store};
 
-use super::excerpts::ExcerptFinder;
+use super::excerpts::{ExcerptFinder, NOTE_PARTS};
 use super::source;
 use crate::query::agents::unknown_name::unknown_name;
 use crate::query::limit::checked_limit;
-use crate::query::retrieval::Retrieval;
+use crate::query::retrieval::{Results, Retrieval};
 use crate::runtime::error::{Error, Result};
 
 const DEFAULT_MAX_CHARS: usize = 4000;
@@ -25,6 +25,7 @@ const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 50;
 
 /// The arguments as the caller gave them. An empty text means that the argument was left out.
+#[derive(Default)]
 pub(crate) struct RecallArguments {
     pub query: String,
     pub max_chars: Option<i32>,
@@ -38,6 +39,8 @@ pub(crate) struct RecallArguments {
     pub scopes: Vec<String>,
     pub policy: String,
     pub source: String,
+    /// No caller of the tool sets this. It leaves out notes, and what others have shared.
+    pub only_own_recordings: bool,
 }
 
 /// When a call searches.
@@ -90,32 +93,39 @@ pub(crate) fn recall_context(
         // A word such as "lately" then says how to order the excerpts, and not what they should be about.
         request.subject = request.subject.as_deref().and_then(without_time_words);
     }
-    let question = request.subject.as_deref().map(|subject| retrieval.question(subject)).transpose()?;
+    let mut queries = retrieval.query_for(&request)?;
+    for query in &mut queries {
+        query.traits.prefers_assistant = arguments.about_assistant;
+    }
 
     store.read(|store| {
         check_scopes(store, &filter.scopes)?;
         let selection = store.select(&filter)?;
+        let results = Results { store, selection: &selection, note_parts: NOTE_PARTS };
         if let Some(source) = source {
-            return Ok(Packet::of_widest(source::views(store, &selection, source, limit)?, budget, zone));
+            let label = |view: Vec<_>| view.into_iter().map(|excerpt| results.with_labels(excerpt)).collect();
+            let views = source::views(store, &selection, source, limit)?.into_iter().map(label);
+            return Ok(Packet::of_widest(views.collect::<Result<_>>()?, budget, zone));
         }
-        let time_preference = TimePreference { newest: arguments.recent || question.is_none(), around };
+        let periods = around.into_iter().chain(request.periods()).collect();
+        let time_preference = TimePreference { newest: arguments.recent, periods };
+        let about_assistant = arguments.about_assistant;
         let finder = ExcerptFinder {
-            store,
+            results,
             filter: &filter,
-            selection: &selection,
             request: &request,
             time_preference,
+            about_assistant,
             limit,
         };
-        let (found, mut caveats) = match question {
-            Some(question) => {
-                let mut search = retrieval.search(store, &selection, vec![question])?;
-                finder.answering(&mut search, arguments.about_assistant)?
-            }
-            None => finder.without_subject()?,
-        };
+        let (ranked, order, mut caveats) = finder.find(&mut retrieval.search(store, &selection, queries)?)?;
         caveats.on_time = request.note_on_time(zone);
-        Ok(Packet::of_best(found, caveats, limit, budget, zone))
+        if filter.saved_before.is_some() {
+            caveats.saved_too_late =
+                store.select(&Filter { saved_before: None, ..filter.clone() })?.count()?
+                    - selection.count()?;
+        }
+        Ok(Packet::of_best(&ranked, order, caveats, limit, budget, zone))
     })
 }
 
@@ -123,7 +133,14 @@ fn filter(arguments: &RecallArguments, times: &TimeReader) -> Result<Filter> {
     let end_time = |argument, text| given(text).map(|text| times.end_after(argument, text)).transpose();
     let since = given(&arguments.since).map(|text| times.start("since", text)).transpose()?;
     let as_of = end_time("as_of", &arguments.as_of)?;
+    let (collection, owner) = if arguments.only_own_recordings {
+        (Some(Collection::Recordings), Owner::User)
+    } else {
+        (None, Owner::Anyone)
+    };
     Ok(Filter {
+        collection,
+        owner,
         spoken: Window { from: since, to: as_of }.in_order(["since", "as_of"], &times.zone)?,
         saved_before: end_time("knowledge_cutoff", &arguments.knowledge_cutoff)?.or(as_of),
         scopes: names("scopes", &arguments.scopes)?,
