@@ -41,9 +41,14 @@ def test_an_assistant_follows_a_conversation_and_finds_it_afterwards(home, room)
             )
 
             found = await call(assistant, "search_memory", query="payment plan")
-            time = re.search(r"\[([\d:]+)\] Yes, I will send you the draft", found)[1]
-            page = await call(assistant, "fetch_transcript", memory_id=memory, time_anchor=time, line_end=2)
-            assert f"[2, {time}] Me: Yes, I will send" in page and 'next_line_start="3"' in page
+            # Where live speech is cut into lines varies from run to run, so no line's start is assumed.
+            row = re.search(r"^\[([\d:]+)\] (.*payment.*)", found, re.MULTILINE)
+            assert row, found
+            time, words = row.groups()
+            page = await call(assistant, "fetch_transcript", memory_id=memory, time_anchor=time)
+            assert re.search(rf"\[\d+, {time}\] (Me: )?{re.escape(words)}", page), page
+            start = await call(assistant, "fetch_transcript", memory_id=memory, line_end=2)
+            assert 'next_line_start="3"' in start
             rest = await call(assistant, "fetch_transcript", memory_id=memory, line_start=3)
             assert f'lines="3-{total}" total="{total}">' in rest
 

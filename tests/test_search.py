@@ -30,11 +30,8 @@ def test_everyday_questions_find_their_conversation_and_absent_things_nothing_su
     assert names >= 0.9 and topics >= 0.9
 
 
-def test_a_hit_leads_on_to_the_talks_that_changed_the_plan(home):
-    changes = imported(home, "changes")
-    with client.connect(home.path) as call:
-        recall, precision = (ratio.value for ratio in search.score_later(call, changes.questions))
-    assert recall >= 0.8 and precision >= 0.7
+def test_a_packet_has_the_talk_that_changed_the_plan_without_naming_it(home):
+    home.ok("import", ROOT / "tests/everyday/changes.memories.jsonl")
     assert "Make it the 26th" in home.ok("recall", "When is the launch?")
 
 

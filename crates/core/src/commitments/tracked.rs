@@ -59,7 +59,9 @@ impl Tracked {
             if update.due.is_some() && update.due != due {
                 (due, moved_in) = (update.due, Some(citation.clone()));
             }
-            if state != State::Dismissed {
+            // A user who has set its date has confirmed that it is a commitment.
+            let is_overruled = update.state == State::Dismissed && stored.has_users_word();
+            if state != State::Dismissed && !is_overruled {
                 state = update.state;
                 settled_in = if state == State::Open { None } else { Some(citation) };
             }

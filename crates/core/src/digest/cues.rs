@@ -26,11 +26,8 @@ const AMOUNT_WEIGHT: f32 = 0.225;
 
 /// How much `sentence` settles: 0 when it has no sign, and 1 when it has every kind.
 pub(crate) fn weight(sentence: &str) -> f32 {
-    let folded = fold(sentence);
-    let words: Vec<&str> =
-        folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let spaced = format!(" {} ", words.join(" "));
-    let has_any = |phrases: &str| phrases.split('|').any(|phrase| has_phrase(&spaced, phrase));
+    let spaced = spaced_words(sentence);
+    let has_any = |phrases: &str| has_any_phrase(&spaced, phrases);
 
     let mut weight = 0.0;
     if has_any(DECISIONS) {
@@ -42,10 +39,24 @@ pub(crate) fn weight(sentence: &str) -> f32 {
     if has_any(DATES) {
         weight += DATE_WEIGHT;
     }
-    if has_number(&folded) || has_any(AMOUNTS) {
+    if has_number(&spaced) || has_any(AMOUNTS) {
         weight += AMOUNT_WEIGHT;
     }
     weight
+}
+
+pub(crate) fn sounds_like_decision(sentence: &str) -> bool {
+    has_any_phrase(&spaced_words(sentence), DECISIONS)
+}
+
+fn spaced_words(sentence: &str) -> String {
+    let folded = fold(sentence);
+    let words = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    format!(" {} ", Vec::from_iter(words).join(" "))
+}
+
+fn has_any_phrase(spaced: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| has_phrase(spaced, phrase))
 }
 
 /// Whether `spaced`, which has a space on each side of every word, has `phrase` as whole words.

@@ -63,8 +63,14 @@ impl Reading {
 pub fn check(reply: &Reply, task: &Task) -> Reading {
     let mut said = Evidence::of_lines(&task.lines, &task.zone);
     said.add_text(&task.people.join(", "));
-    let mut checker =
-        Checker { task, said, changes: BTreeMap::new(), replaced: BTreeSet::new(), dropped: Vec::new() };
+    let mut checker = Checker {
+        task,
+        said,
+        changes: BTreeMap::new(),
+        replaced: BTreeSet::new(),
+        lost_part: None,
+        dropped: Vec::new(),
+    };
     let digest = captions::check(&reply.title, &reply.summary, task, &checker.said);
     checker.dropped.extend(digest.as_ref().err().map(|problem| format!("the summary {problem}")));
     Reading {
@@ -89,6 +95,8 @@ struct Checker<'a> {
     /// How many items of other memories each line has changed so far.
     changes: BTreeMap<u32, usize>,
     replaced: BTreeSet<String>,
+    /// What has been left out of the item that is being checked, and why.
+    lost_part: Option<&'static str>,
     dropped: Vec<String>,
 }
 
@@ -101,8 +109,13 @@ impl<'a> Checker<'a> {
     ) -> Vec<T> {
         let mut passed = Vec::new();
         for (number, claim) in (1..).zip(claims) {
-            match claim.as_ref().ok_or("has the wrong shape").and_then(|claim| check(self, claim)) {
-                Ok(item) => passed.push(item),
+            let checked = claim.as_ref().ok_or("has the wrong shape").and_then(|claim| check(self, claim));
+            let lost_part = self.lost_part.take();
+            match checked {
+                Ok(item) => {
+                    passed.push(item);
+                    self.dropped.extend(lost_part.map(|part| format!("of {kind} {number}, only {part}")));
+                }
                 Err(problem) => self.dropped.push(format!("{kind} {number} {problem}")),
             }
         }
@@ -147,6 +160,10 @@ impl<'a> Checker<'a> {
         }
 
         let replaced = self.replaced_by(claim, cited[0].number);
+        if replaced.is_none() && !claim.replaces.is_empty() {
+            self.lost_part =
+                Some("its link: it must name the same matter as a known statement that no other replaces");
+        }
         let replaced_text = replaced.map(Statement::all_text).unwrap_or_default();
         let support = |cited: &[&Line]| {
             let mut evidence = Evidence::of_lines(cited.iter().copied(), &self.task.zone);
@@ -222,6 +239,10 @@ impl<'a> Checker<'a> {
         if !self.said.missing_numbers(task).is_empty() {
             return Err("has a number that was not said");
         }
+        let due = self.due(&claim.due, line);
+        if due.is_none() && !claim.due.is_empty() {
+            self.lost_part = Some("its date, which is no day that a line names");
+        }
         let is_users = line.speaker() == Some(Speaker::Me);
         Ok(Commitment {
             line: line.number,
@@ -231,7 +252,7 @@ impl<'a> Checker<'a> {
             task: Some(task.clone()).filter(|task| self.said.missing_names(task).is_empty()),
             by: self.person(&claim.by).filter(|name| name != ME && line.speaker().is_some() && !is_users),
             to: self.person(&claim.to).filter(|name| !(is_users && name == ME)),
-            due: self.due(&claim.due, line),
+            due,
             ..Commitment::default()
         })
     }
@@ -254,8 +275,16 @@ impl<'a> Checker<'a> {
     /// Earmark works out the date from the reader's `words`. Some line must name that same day.
     fn due(&self, words: &str, line: &Line) -> Option<Date> {
         let zone = &self.task.zone;
-        let date = due_date(words, line.start, zone)?;
-        let names_it = |each: &Line| days_named(&each.text, each.start, zone).contains(&date);
+        let date = due_date(words, line.start, zone)
+            .or_else(|| due_date(&format!("on the {words}"), line.start, zone))?;
+        let month_names = [date.strftime("%B").to_string(), format!("{}月", date.month())];
+        // In "March break, the seventeenth" the month and the day stand apart.
+        let names_it = |each: &Line| {
+            let has_month = month_names.iter().any(|name| mentions(&each.text, name));
+            days_named(&each.text, each.start, zone)
+                .iter()
+                .any(|day| *day == date || (has_month && day.day() == date.day()))
+        };
         if self.task.lines.iter().any(names_it) { Some(date) } else { None }
     }
 

@@ -15,8 +15,8 @@ use crate::time::zoned;
 
 /// Words that stand for a number in a time of day or an amount.
 const IMPLIED_NUMBERS: [(&str, &str); 8] = [
-    ("half", "30 0.5 50"),
-    ("半", "30 0.5 50"),
+    ("half", "30 0.5 1.5 50"),
+    ("半", "30 0.5 1.5 50"),
     ("quarter", "15 45"),
     ("刻", "15 45"),
     ("noon", "12"),
@@ -64,10 +64,15 @@ impl Evidence {
         let implied = IMPLIED_NUMBERS.iter().filter(|(word, _)| plain.contains(word));
         self.values.extend(implied.flat_map(|(_, values)| values.split(' ')).map(str::to_owned));
         self.values.extend(months_in(&plain).map(|month| month.to_string()));
+        let has_any = |words: &[&str]| words.iter().any(|word| plain.contains(word));
         for value in possible_values(text) {
             // People leave out "hundred" and "thousand" once the size of an amount is known: "sixteen nine".
-            if value.len() > 1 && !value.contains('.') {
+            // In "three, four thousand" both numbers are thousands.
+            if (value.len() > 1 || has_any(&["thousand", "grand", "千"])) && !value.contains('.') {
                 self.values.extend([format!("{value}00"), format!("{value}000")]);
+            }
+            if has_any(&["half", "半"]) {
+                self.values.insert(format!("{value}.5"));
             }
             self.values.insert(value);
         }

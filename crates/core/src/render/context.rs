@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::card;
 use super::markup::{attribute, clip, escape, has_cut_line, join_blocks, note, pending_row, row};
-use super::size::{BODY_LIMIT, take_fitting, weight};
+use super::size::{BODY_LIMIT, take_fitting, weight, width_within};
 use super::unclear;
 use crate::model::memory::{Line, Memory, Pending};
 use crate::model::unclear::UnclearSpeech;
@@ -119,14 +119,15 @@ fn ongoing_block(ongoing: &mut Ongoing, budget: usize, zone: &TimeZone) -> Strin
     let row_with_unclear = |line: &Line, limit: usize| {
         let mut stretches =
             &unclear[unclear.partition_point(|stretch| stretch.after_line + 1 < line.number)..];
-        unclear::take_row_before(line.number, &mut stretches, zone) + &row(line, limit, memory, zone)
+        unclear::take_row_before(line.number, &mut stretches, zone)
+            + &row(line, width_within(&line.text, limit), memory, zone)
     };
     let mut rows: String =
         opening.iter().map(|line| row_with_unclear(line, budget / 4 / OPENING_LINES)).collect();
     // The words of one row get less than all rows together, so the newest row always fits.
     let latest_rows = keep_newest(latest, 0, budget / 2, |line| row_with_unclear(line, budget / 4));
     let pending_rows = keep_newest(pending, 0, budget / 4, |words| {
-        pending_row(words.start, &words.text, budget / 5, memory, zone)
+        pending_row(words.start, &words.text, width_within(&words.text, budget / 5), memory, zone)
     });
 
     let mut first_omitted = None;

@@ -194,12 +194,16 @@ mod tests {
     fn no_budget_is_exceeded() {
         let long = "a < b ".repeat(30);
         for budget in 1..500 {
-            let excerpts = vec![excerpt(&[&long, "Next."]), excerpt(&["Short."])];
+            let mut excerpts = vec![excerpt(&[&long, "Next."]), excerpt(&["Short."])];
+            excerpts[1].memory.key.0 += 1;
             let best =
                 Packet::of_best(&excerpts, Order::AsSpoken, Caveats::default(), 5, budget, &TimeZone::UTC);
             let widest = Packet::of_widest(vec![excerpts[..1].to_vec(), excerpts], budget, &TimeZone::UTC);
             assert!(width(&best.text) <= budget && width(&widest.text) <= budget, "{budget}");
-            assert!(budget < 150 || (best.text.contains("a &lt; b") && widest.text.contains("a &lt; b")));
+            assert!(
+                budget < 150 || (best.text.contains("a &lt; b") && widest.text.contains("a &lt; b")),
+                "{budget}"
+            );
         }
     }
 

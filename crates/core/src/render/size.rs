@@ -19,6 +19,12 @@ pub(super) fn weight(text: &str) -> usize {
     width(text).max((text.len() * RESULT_LIMIT).div_ceil(RESULT_BYTES))
 }
 
+/// How many code points of `text` are sure to have no more [`weight`] than `budget`.
+pub(super) fn width_within(text: &str, budget: usize) -> usize {
+    let bytes_per_char = text.chars().map(char::len_utf8).max().unwrap_or(1);
+    budget.min(budget * RESULT_BYTES / RESULT_LIMIT / bytes_per_char)
+}
+
 /// The size of `text` as the limits count it, in code points.
 pub fn width(text: &str) -> usize {
     text.chars().count()
@@ -56,7 +62,7 @@ mod tests {
     #[test]
     fn blocks_are_taken_up_to_the_first_that_does_not_fit() {
         let blocks = || ["会议", "abc", "d"].map(str::to_owned);
-        assert_eq!(take_fitting(blocks(), 1, 7), ["会议", "abc"]);
-        assert_eq!(take_fitting(blocks(), 1, 6), ["会议"]);
+        assert_eq!(take_fitting(blocks(), 1, 9), ["会议", "abc"]);
+        assert_eq!(take_fitting(blocks(), 1, 8), ["会议"]);
     }
 }

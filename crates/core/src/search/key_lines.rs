@@ -46,9 +46,9 @@ pub fn key_lines(request: &Request, lines: &[Line]) -> Vec<u32> {
     scored.into_iter().take_while(|&(_, score)| score >= floor).map(|(number, _)| number).collect()
 }
 
-/// The last of the lines with the most signs of a decision, a date or an amount, if any line has one.
-pub fn weightiest_line(lines: &[Line]) -> Option<&Line> {
+/// Of the lines that sound like a decision, the last that settles most.
+pub fn main_decision(lines: &[Line]) -> Option<&Line> {
     let telling = lines.iter().filter(|line| has_substance(&line.text) && !line.is_question());
-    let weighed = telling.map(|line| (cues::weight(&line.text), line)).filter(|&(weight, _)| weight > 0.0);
-    weighed.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line)| line)
+    let decisions = telling.filter(|line| cues::sounds_like_decision(&line.text));
+    decisions.max_by(|a, b| cues::weight(&a.text).total_cmp(&cues::weight(&b.text)))
 }

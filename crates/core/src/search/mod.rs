@@ -22,7 +22,7 @@ mod visibility;
 mod words;
 
 pub use candidate::{CARD, Candidate, CollectionTotals, Position};
-pub use key_lines::{key_lines, weightiest_line};
+pub use key_lines::{key_lines, main_decision};
 pub use ranking::{Evidence, Match, QueryTraits, ScoredPassage, Threshold, estimate_score, rank};
 pub use request::{Promises, Request, parse_around};
 pub use shortlist::{TimePreference, shortlist};

@@ -222,6 +222,6 @@ mod tests {
 
     #[test]
     fn words_that_only_look_like_numbers_have_no_term() {
-        assert_eq!(number_terms("Oh, a grand one. 千万别万一两三天"), [""; 0]);
+        assert_eq!(number_terms("Oh, a grand one. 千万别，万一，两三天"), [""; 0]);
     }
 }

@@ -7,7 +7,7 @@ use earmark_core::model::commitment::State;
 use earmark_core::model::memory::{Collection, Memory};
 use earmark_core::search::excerpt::Excerpt;
 use earmark_core::search::filter::{Filter, Owner};
-use earmark_core::search::weightiest_line;
+use earmark_core::search::main_decision;
 use earmark_core::text::quoted;
 use earmark_core::time::{DAY, HOUR, Millis, TimeReader, Window, zoned};
 use earmark_formats::day_note::{self, Day};
@@ -149,7 +149,7 @@ fn facts_in(results: Results, memory: &Memory) -> Result<Vec<Excerpt>> {
     if facts.is_empty() && inferred.read_through == 0 {
         let mut lines = results.store.all_lines(memory.key)?;
         lines.retain(|line| inferred.commitments.iter().all(|each| each.line != line.number));
-        let mut best = Vec::from_iter(weightiest_line(&lines).cloned());
+        let mut best = Vec::from_iter(main_decision(&lines).cloned());
         shorten_lines(&mut best, &[]);
         facts.extend(Excerpt::new(memory, best, 0.0));
     }

@@ -23,6 +23,7 @@ fn shows_today_then_the_ongoing_memory_with_its_pending_words() {
     let text = earmark.context().text.replace(&earmark.memories()[0].id, "ID");
     insta::assert_snapshot!(text, @r#"
     <context timezone="Asia/Shanghai" now="2026-03-05T14:00:12+08:00" weekday="Thursday" capture="recording" behind_seconds="0"/>
+    <note>2 memories are unread, so a search may miss a change or a promise.</note>
 
     <memory id="m7k2qd9" status="finished">
     title: Launch date

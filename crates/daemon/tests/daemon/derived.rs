@@ -297,7 +297,7 @@ fn notes_that_quote_the_lines_are_listed_and_go_only_on_request() {
 fn a_quoted_promise_follows_the_corrections_of_its_line() {
     let earmark = Earmark::with(Setup { has_endpoint: true, ..DEFAULT_SETUP });
     let promise = "I am taking the deposit to Shivon on Friday.";
-    let reply = json!({"title": "The deposit", "summary": "The deposit is due.", "promises": [promise]});
+    let reply = json!({"title": "The deposit", "summary": "The deposit is due.", "commitments": [{"line": 2, "task": "take the deposit to Shivon"}]});
     *earmark.language_model.reply.lock() = Some(reply.to_string());
     earmark.import_records([record("m", "2026-03-01", &["The deposit is due.", promise])]);
     wait_until(|| earmark.memory("m").summary() == "The deposit is due.");

@@ -6,7 +6,6 @@ use tonic::Code;
 
 use crate::harness::*;
 
-const WITH_ENDPOINT: Setup = Setup { has_endpoint: true, ..DEFAULT_SETUP };
 const TALK: [&str; 6] = [
     "Hey, sorry about the wait, how are you?",
     "So the kitchen renovation is bigger than we thought.",
@@ -17,7 +16,7 @@ const TALK: [&str; 6] = [
 ];
 
 fn answer_with(earmark: &Earmark, title: &str, summary: &str) {
-    *earmark.language_model.reply.lock() = Some(json!({"title": title, "summary": summary}).to_string());
+    earmark.answer_with(&json!({"title": title, "summary": summary}));
 }
 
 /// Lets time pass, so that the endpoint is tried again, until `condition` holds.
@@ -97,24 +96,25 @@ fn the_users_title_is_searchable_and_outlasts_marks_the_endpoint_and_an_export()
 
 #[test]
 fn an_endpoint_that_is_down_or_writes_nonsense_leaves_the_default_and_is_tried_again() {
-    let earmark = Earmark::with(WITH_ENDPOINT);
-    earmark.import_records([record("m", "2026-03-01", &TALK)]);
-    let picked = earmark.memory("m");
-    let reports = |problem: &str| earmark.status().problems.concat().contains(problem);
-    retry_until(&earmark, || reports("it is down"));
     for (summary, problem) in [
         ("Quantum giraffes migrate across Neptune.", "is not about the conversation"),
         ("The plumber gets 9000 euros.", "has a number that was not said"),
         ("I will pay the plumber.", "names the user, though no line is marked"),
         (&"kitchen plumber ".repeat(20), "repeats itself"),
     ] {
+        let earmark = Earmark::with(WITH_ENDPOINT);
+        let reports = |problem: &str| earmark.status().problems.concat().contains(problem);
         answer_with(&earmark, "Kitchen", summary);
-        retry_until(&earmark, || reports(problem));
-        assert_eq!(earmark.memory("m"), picked);
+        earmark.import_records([record("m", "2026-03-01", &TALK)]);
+        wait_until(|| reports(problem));
+        assert_eq!(earmark.memory("m").title(), "The kitchen renovation");
+
+        *earmark.language_model.reply.lock() = None;
+        retry_until(&earmark, || reports("it is down"));
+        answer_with(&earmark, "Paying the plumber", "The plumber gets 400 euros.");
+        retry_until(&earmark, || earmark.memory("m").title() == "Paying the plumber");
+        wait_until(|| earmark.status().problems.is_empty());
     }
-    answer_with(&earmark, "Paying the plumber", "The plumber gets 400 euros.");
-    retry_until(&earmark, || earmark.memory("m").title() == "Paying the plumber");
-    wait_until(|| earmark.status().problems.is_empty());
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_long_transcript_goes_in_parts_and_a_shared_one_goes_nowhere() {
     wait_until(|| earmark.status().memories_to_summarise == Some(0));
 
     let texts = earmark.language_model.texts.lock();
-    assert_eq!(texts.concat().matches("400 euros").count(), 60);
+    assert_eq!(texts.concat().matches("Unknown: I will pay the plumber").count(), 60);
     assert!(texts.len() > 3 && texts.iter().all(|text| text.len() <= 6000 && !text.contains("secret")));
 }
 

@@ -41,11 +41,11 @@ fn released_home(release: &str) -> Earmark {
         .restart_after(AFTER_THE_RELEASE, |home| unpack(release, "home", home.path()))
 }
 
-/// No release exported the sources of titles.
-fn without_sources(export: &str) -> String {
+/// No release exported the sources of titles, or what was inferred.
+fn without_new_fields(export: &str) -> String {
     let without = |line: &str| {
         let mut record: Value = serde_json::from_str(line).unwrap();
-        record.as_object_mut().unwrap().shift_remove("sources");
+        record.as_object_mut().unwrap().retain(|field, _| field != "sources" && field != "inferred");
         format!("{record}\n")
     };
     export.lines().map(without).collect()
@@ -55,7 +55,7 @@ fn without_sources(export: &str) -> String {
 #[track_caller]
 fn assert_exports_all_released_records(release: &str, earmark: &Earmark) {
     let (released, mut exported) =
-        (released_text(release, "export.jsonl"), without_sources(&earmark.export()));
+        (released_text(release, "export.jsonl"), without_new_fields(&earmark.export()));
     assert!(exported.contains(r#""person":"Kim","text":"Shall we fix the date"#));
     if release != SECOND_RELEASE {
         // That release knew whose voice a line was in, but did not export it.
@@ -204,7 +204,7 @@ fn the_export_is_imported_whole() {
         let earmark = Earmark::with(AFTER_THE_RELEASE);
         earmark.import_file(released_text(release, "export.jsonl").as_bytes(), false).unwrap();
         let (exported, released) =
-            (without_sources(&earmark.export()), released_text(release, "export.jsonl"));
+            (without_new_fields(&earmark.export()), released_text(release, "export.jsonl"));
         assert_eq!(exported.lines().count(), released.lines().count());
         // An imported memory is always finished.
         for record in released.lines().filter(|record| !record.contains(r#""status":"ongoing""#)) {
@@ -256,4 +256,34 @@ fn a_pause_that_is_only_in_its_journal_is_in_force() {
     let earmark = Earmark::with(AFTER_THE_RELEASE)
         .restart_after(AFTER_THE_RELEASE, |home| unpack(SECOND_RELEASE, "journal", &home.path().join("run")));
     assert_eq!(earmark.status().capture, "paused");
+}
+
+#[test]
+fn a_promise_that_a_language_model_had_quoted_is_a_commitment() {
+    let commitments = released_home(SECOND_RELEASE).commitments_in("open");
+    let quoted = commitments.iter().find(|each| each.memory_id == "deposit").unwrap();
+    assert_eq!((quoted.line, quoted.origin.as_str(), quoted.due()), (2, "reader", "2026-03-06"));
+}
+
+#[test]
+fn what_a_remote_endpoint_has_already_summarised_is_sent_again_only_on_request() {
+    let earmark = released_home(SECOND_RELEASE).restart(Setup {
+        has_endpoint: true,
+        is_endpoint_remote: true,
+        ..AFTER_THE_RELEASE
+    });
+    let is_sent = |words: &str| earmark.language_model.texts.lock().concat().contains(words);
+    earmark.answer_with(&serde_json::json!({"title": "Talk", "summary": "Some talk."}));
+    wait_until(|| {
+        earmark.advance_clock(DAY);
+        earmark.end();
+        earmark.status().memories_to_summarise == Some(0)
+    });
+    assert!(is_sent("dug up the tulips") && !is_sent("The deposit is due."));
+
+    let plan = earmark.read(ReadRequest { dry_run: true, ..Default::default() }).unwrap();
+    assert!(!plan.local && plan.bytes > 0 && plan.memories == earmark.status().unread_memories);
+    assert!(!is_sent("The deposit is due."));
+    assert_eq!(earmark.read(ReadRequest::default()).unwrap().memories_read, plan.memories);
+    assert!(is_sent("The deposit is due."));
 }

@@ -87,6 +87,7 @@ fn the_ongoing_memory_is_pinned_with_marks_and_ranked_rows_have_none() {
     summary: Cut.
     <transcript kind="matched">
     [09:03:44] The budget is cut.
+    [09:03:44] Unrelated.
     </transcript>
     </memory>
     "#);
@@ -134,7 +135,7 @@ fn a_shared_memory_is_found_only_by_scope_and_never_reads_as_the_users() {
 #[test]
 fn the_best_memory_and_its_best_rows_come_first_and_the_rest_is_accounted_for() {
     let earmark = Earmark::new();
-    let mut best = vec!["launch talk"; 9];
+    let mut best = vec!["launch talk"; 39];
     best.push("the launch date is Friday");
     earmark.import_records([record("best", "2026-02-01 09:00", &best)]);
     earmark.import_records(
@@ -142,7 +143,7 @@ fn the_best_memory_and_its_best_rows_come_first_and_the_rest_is_accounted_for() 
     );
 
     let reply = earmark.search(query("launch date")).unwrap();
-    assert_eq!(reply.hits[0].lines.last().unwrap().n, 10);
+    assert_eq!(reply.hits[0].lines.last().unwrap().n, 40);
     assert!(reply.text.contains("more lines match;"));
     let reply = earmark.search(query("launch")).unwrap();
     assert!(reply.hits.len() == 5 && reply.text.contains("<note>More memories match;"));

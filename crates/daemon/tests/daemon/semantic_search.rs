@@ -58,7 +58,7 @@ fn rows_are_the_answer_with_its_reply_and_their_time_opens_the_page() {
     ]);
 
     let reply = earmark.search(query("garage deposit")).unwrap();
-    assert_eq!(reply.hits[0].lines.iter().map(|line| line.n).collect::<Vec<_>>(), [202, 203]);
+    assert_eq!(reply.hits[0].lines.iter().map(|line| line.n).collect::<Vec<_>>(), [1, 2, 202, 203, 204]);
     assert!(reply.text.contains("[09:33:30] How much"));
     let page =
         earmark.fetch(FetchTranscriptRequest { time_anchor: "09:33:30".into(), ..page_of("m") }).unwrap();

@@ -8,7 +8,7 @@ use crate::harness::*;
 
 const VERSION_1: &str = include_str!("../fixtures/share-v1.json");
 
-fn share(earmark: &Earmark, id: &str, name: &str, lines: Option<(u32, u32)>) -> Result<String, Status> {
+pub fn share(earmark: &Earmark, id: &str, name: &str, lines: Option<(u32, u32)>) -> Result<String, Status> {
     let (line_start, line_end) = lines.unzip();
     let request = ShareRequest {
         memory_id: id.to_owned(),

@@ -64,12 +64,19 @@ fn a_backup_that_is_not_whole_is_refused() {
     check(&|path| fs::copy(path.with_file_name("home/spool.db"), path).map(drop).unwrap(), "it lacks");
 }
 
+/// In a store that has just been made or upgraded, the last pages hold the schema, whose loss SQLite notices itself.
+fn create_with_data_at_end(path: &Path) {
+    drop(Store::open(path).unwrap());
+    let connection = rusqlite::Connection::open(path).unwrap();
+    connection.execute_batch("CREATE TABLE padding AS SELECT zeroblob(1000000)").unwrap();
+}
+
 #[test]
 fn a_store_that_is_missing_empty_or_cut_short_is_an_error_and_is_left_as_it_is() {
     let check = |spoil: &dyn Fn(&Path), expected: &str| {
         let folder = unpack(RELEASES[0]);
         let path = folder.path().join("home/earmark.db");
-        drop(Store::open(&path).unwrap());
+        create_with_data_at_end(&path);
         spoil(&path);
         let before = fs::read(&path).ok();
         let message = Store::open_existing(&path).err().unwrap().to_string();
@@ -87,7 +94,7 @@ fn a_store_that_is_missing_empty_or_cut_short_is_an_error_and_is_left_as_it_is()
 fn a_store_that_is_cut_short_after_a_crash_is_noticed_despite_its_log() {
     let [running, crashed] = [(); 2].map(|()| TempDir::new().unwrap());
     let path = running.path().join("earmark.db");
-    drop(Store::open(&path).unwrap());
+    create_with_data_at_end(&path);
     let store = Store::open(&path).unwrap();
     store.write(|store| store.add_cut("local", 0)).unwrap();
     for name in ["earmark.db", "earmark.db-wal"] {

@@ -25,6 +25,11 @@ fn check_release(release: &str, name: &str, open: impl Fn(&Path)) {
 
     assert_eq!(before.len(), row_counts.as_object().unwrap().len());
     for (table, old_rows) in before {
+        if table == "promise_quotes" {
+            // Format version 5 has made a commitment of each.
+            assert_eq!(old_rows.len(), after["commitments"].len());
+            continue;
+        }
         assert!(row_counts[&table] == old_rows.len() && old_rows.len() == after[&table].len(), "{table}");
         for (old_row, new_row) in old_rows.iter().zip(&after[&table]) {
             let mut new_row = new_row.clone();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use earmark_core::argument::given;
 use earmark_core::message;
 use earmark_core::model::ids::MemoryKey;
-use earmark_core::ports::{Clock, LanguageModel};
+use earmark_core::ports::{Clock, Fault, LanguageModel};
 use earmark_core::reading::{NoAnswer, Reply, Sizes};
 use earmark_core::text::quoted;
 use earmark_store::Writer;
@@ -63,7 +63,7 @@ impl Reading {
         report: impl Fn(&Progress) -> Result<()>,
     ) -> Result<Progress> {
         let model = self.model.as_deref().ok_or_else(|| {
-            Error::Conflict("no reader is set up; set summary_url, or let your assistant read with `earmark mcp --tools all`".to_owned())
+            Fault("no reader is set up; set summary_url, or let your assistant read with `earmark mcp --tools all`".to_owned())
         })?;
         let (keys, bytes) = self.library.read(|store| -> Result<_> {
             let Some(id) = given(memory_id) else {

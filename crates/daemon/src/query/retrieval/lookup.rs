@@ -100,13 +100,18 @@ impl Index<'_> {
                     found = self.misheard(&missing)?;
                 }
             }
-            found.extend(self.other_names(query, &term.text)?);
             // A word that only helps to rank must not count against every memory when none has it.
             if term.is_minor && exact.is_empty() && found.is_empty() {
                 continue;
             }
             if exact.is_empty() {
                 absent_terms.push(term.text.clone());
+            }
+            // Another name of the same person is as good as the name itself.
+            for (stand_in, places) in self.other_names(query, &term.text)? {
+                stand_ins.push(stand_in);
+                exact.extend(places);
+                exact.sort();
             }
             let (new_stand_ins, places): (Vec<StandIn>, Vec<Places>) = found.into_iter().unzip();
             stand_ins.extend(new_stand_ins);

@@ -7,9 +7,12 @@ mod latest_word;
 mod notes;
 mod places;
 mod queries;
+mod reading;
 mod recall;
+mod reviews;
 mod spoken_time;
 mod sweeps;
+mod wording;
 
 use earmark_api::*;
 use serde::de::DeserializeOwned;
@@ -100,6 +103,52 @@ impl Earmark {
     fn recall_sources(&self, fields: Value) -> String {
         Vec::from_iter(self.try_recall(fields).unwrap().excerpts.into_iter().map(|each| each.source))
             .join(" ")
+    }
+
+    fn unread(&self) -> GetUnreadResponse {
+        self.call(async |client| client.get_unread(GetUnreadRequest {}).await).unwrap()
+    }
+
+    fn try_save_reading(&self, part: &str, reading: &str) -> Result<SaveReadingResponse, Status> {
+        let request = SaveReadingRequest { part: part.to_owned(), reading: reading.to_owned() };
+        self.call(async |client| client.save_reading(request).await)
+    }
+
+    /// Hands back `items` as the reading of the next unread memory, which must be `id`. Returns what was dropped.
+    #[track_caller]
+    fn read_next(&self, id: &str, items: Value) -> Vec<String> {
+        let part = self.unread().part.unwrap();
+        assert!(part.starts_with(&format!("{id}#")), "{part}");
+        let reading = merged(json!({"title": "", "summary": ""}), items).to_string();
+        let mut dropped = self.try_save_reading(&part, &reading).unwrap().dropped;
+        dropped.retain(|problem| problem != "the summary says nothing");
+        dropped
+    }
+
+    /// Reads `id` as one statement, which cites its first line. Returns the statement's id.
+    #[track_caller]
+    fn state(&self, id: &str, text: &str, more: Value) -> String {
+        let statement = merged(json!({"lines": [1], "matter": "the matter", "text": text}), more);
+        assert_eq!(self.read_next(id, json!({"statements": [statement]})), [""; 0]);
+        self.statements(id).remove(0).id
+    }
+
+    fn statements(&self, id: &str) -> Vec<Statement> {
+        let request = ListStatementsRequest { memory_id: id.to_owned(), ..Default::default() };
+        let excerpts = self.call(async |client| client.list_statements(request).await).unwrap().excerpts;
+        excerpts.into_iter().flat_map(|excerpt| excerpt.statements).collect()
+    }
+
+    fn edit_commitment(&self, fields: Value) -> Result<Commitment, Status> {
+        let reply =
+            self.call(async |client| client.edit_commitment(message::<EditCommitmentRequest>(fields)).await)?;
+        Ok(reply.commitment.unwrap())
+    }
+
+    fn set_other_name(&self, name: &str, other_name: &str, remove: bool) {
+        let request =
+            SetOtherNameRequest { name: name.to_owned(), other_name: other_name.to_owned(), remove };
+        self.call(async |client| client.set_other_name(request).await).unwrap();
     }
 
     fn set_place(&self, place: &str) {

@@ -18,7 +18,7 @@ fn a_note_keeps_every_argument_and_is_found_by_meaning_at_once() {
 
     <note>Nobody said "dog".</note>
 
-    <saved_note id="ID" kind="turn" author="agent" importance="8" relevance="0.60">
+    <saved_note id="ID" kind="turn" author="agent" importance="8" relevance="0.66">
     time: Thursday 2026-03-05 12:00 (2 hours ago)
     place: Seoul/Home
     with: Kim

@@ -42,7 +42,10 @@ fn the_time_that_a_request_names_comes_first_and_a_note_says_how_it_was_read() {
     assert_eq!(earmark.recall_sources(json!({"query": words})), "tuesday#1 old#1");
     let found = earmark.search(query(words)).unwrap();
     assert_eq!(hit_ids(&found.hits), ["tuesday", "old"]);
-    assert_eq!(found.notes, ["\"last Tuesday\" was read as 2026-03-03 00:00 to 23:59."]);
+    assert_eq!(
+        found.notes,
+        ["\"last Tuesday\" was read as 2026-03-03 00:00 to 23:59 or 2026-02-24 00:00 to 23:59."]
+    );
     assert_eq!(earmark.recall_sources(json!({"query": "昨天说了什么"})), "yesterday#1");
 }
 

@@ -165,3 +165,46 @@ fn a_consumer_ends_up_with_the_last_state_of_everything_whatever_is_lost() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn an_ack_skips_nothing_that_its_filters_hid() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.import_records([
+        recording("given", "2026-03-01", &["The ferry is late."], json!({"shared_by": "Kim"})),
+        note("plan", "2026-03-02", "Book it.", json!({"kind": "plan"})),
+        note("goal", "2026-03-03", "Rest.", json!({"kind": "goal"})),
+    ]);
+    let goals = earmark.query(json!({"sweep": {}, "kind": "goal"}));
+    assert_eq!(earmark.query_ids(merged(acknowledging(&goals), json!({"kind": "goal"}))), "");
+    let own = earmark.query(json!({"sweep": {}}));
+    assert_eq!(entry_ids(&own), ["plan", "goal"]);
+    earmark.query(acknowledging(&own));
+    assert_eq!(earmark.query(json!({"sweep": {}, "whose": "Kim"})).entries.len(), 1);
+}
+
+#[test]
+fn no_result_in_chinese_has_more_bytes_than_clients_pass_on() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let line = "会议讨论了预算。".repeat(40);
+    let ids = Vec::from_iter((0..30).map(|number| format!("m{number}")));
+    earmark.import_records(ids.iter().enumerate().map(|(number, id)| {
+        let summary = json!({"summary": line});
+        recording(
+            id,
+            &format!("2026-03-05 09:{number:02}"),
+            &vec![line.as_str(); if number == 0 { 90 } else { 4 }],
+            summary,
+        )
+    }));
+    for text in [
+        earmark.query(json!({"sweep": {}, "limit": 50})).text,
+        earmark.query(json!({"query": "预算", "limit": 50, "format": "raw"})).text,
+        earmark.try_recall(json!({"query": "预算", "limit": 50, "max_chars": 24_000})).unwrap().text,
+        earmark.try_recall(json!({"source": "m0#1-90", "max_chars": 24_000})).unwrap().text,
+        earmark.fetch(page_of("m0")).unwrap().text,
+        earmark.search(query("预算")).unwrap().text,
+        earmark.context().text,
+    ] {
+        assert!(text.contains("预算") && text.len() <= 36_000, "{} bytes: {text:.200}", text.len());
+    }
+}

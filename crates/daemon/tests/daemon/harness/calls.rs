@@ -182,6 +182,21 @@ impl Earmark {
         self.call(async |client| client.correct_words(request).await).unwrap();
     }
 
+    /// Sets what the endpoint replies from now on.
+    pub fn answer_with(&self, reply: &Value) {
+        *self.language_model.reply.lock() = Some(reply.to_string());
+    }
+
+    /// Has the endpoint read, and returns the last report.
+    pub fn read(&self, request: ReadRequest) -> Result<ReadResponse, Status> {
+        self.replies(async |client| client.read(request).await).map(|mut replies| replies.pop().unwrap())
+    }
+
+    pub fn commitments_in(&self, state: &str) -> Vec<Commitment> {
+        let request = ListCommitmentsRequest { state: state.to_owned(), ..Default::default() };
+        self.call(async |client| client.list_commitments(request).await).unwrap().commitments
+    }
+
     pub fn undo(&self) -> Result<UndoResponse, Status> {
         self.call(async |client| client.undo(UndoRequest {}).await)
     }

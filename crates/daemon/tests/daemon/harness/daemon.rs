@@ -81,7 +81,8 @@ impl Earmark {
         let draft_transcriber = Arc::new(ScriptedTranscriber::for_drafts());
         let second_transcriber = Arc::new(ScriptedTranscriber::for_second_pass());
         let text_encoder = Arc::new(ScriptedTextEncoder::default());
-        let language_model = Arc::new(ScriptedLanguageModel::default());
+        let language_model =
+            Arc::new(ScriptedLanguageModel { is_remote: setup.is_endpoint_remote, ..Default::default() });
         let models = Models {
             voice_activity: model_slot("vad", Arc::new(ScriptedVoiceActivity) as _, true),
             speech: model_slot("whisper", Arc::clone(&transcriber) as _, setup.has_speech_model),

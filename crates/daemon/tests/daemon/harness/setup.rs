@@ -11,8 +11,9 @@ pub struct Setup {
     pub has_voiceprint_model: bool,
     pub has_text_model: bool,
     pub is_text_model_downloading: bool,
-    /// Whether a language model writes the titles and summaries.
+    /// Whether a language model reads the memories.
     pub has_endpoint: bool,
+    pub is_endpoint_remote: bool,
     pub has_microphone: bool,
     pub quiet_hours: &'static str,
     pub retention: Option<Millis>,
@@ -32,6 +33,7 @@ pub const DEFAULT_SETUP: Setup = Setup {
     has_text_model: true,
     is_text_model_downloading: false,
     has_endpoint: false,
+    is_endpoint_remote: false,
     has_microphone: true,
     quiet_hours: "",
     retention: None,
@@ -42,5 +44,6 @@ pub const DEFAULT_SETUP: Setup = Setup {
     reserve_bytes: 0,
 };
 pub const NO_MICROPHONE: Setup = Setup { has_microphone: false, ..DEFAULT_SETUP };
+pub const WITH_ENDPOINT: Setup = Setup { has_endpoint: true, ..DEFAULT_SETUP };
 pub const KEEPS_AUDIO: Setup = Setup { keep_audio: 7 * DAY, ..DEFAULT_SETUP };
 pub const NO_TEXT_MODEL: Setup = Setup { has_text_model: false, ..DEFAULT_SETUP };
