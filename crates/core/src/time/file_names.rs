@@ -19,6 +19,10 @@ const SHORT_YEARS: Range<i16> = 2005..2050;
 const MAX_SEPARATOR_CHARS: usize = 3;
 const MORNING_WORDS: [&str; 5] = ["上午", "早上", "凌晨", "午前", "오전"];
 const AFTERNOON_WORDS: [&str; 6] = ["下午", "中午", "傍晚", "晚上", "午後", "오후"];
+/// These may stand between a date and its time. Any other word there belongs to a title.
+const JOINING_WORDS: [&str; 7] = ["", "T", "at", "AM", "PM", "日", "일"];
+/// A time that a person typed after a title is a multiple of this many minutes. `22.04` is a version.
+const TYPED_MINUTES_STEP: i8 = 5;
 /// The hours from UTC of the abbreviations that mean one zone. Others, such as CST and IST, mean several.
 const ZONES: [(&str, i8); 16] = [
     ("PST", -8),
@@ -105,6 +109,9 @@ fn time_at(before: &str, text: &str, zone: &TimeZone) -> Option<Millis> {
         Some(second) => (Some(second.number()?), second.rest),
         None => (None, minute.rest),
     };
+    if is_other_number(year, &day, &hour, &minute, second.is_some()) {
+        return None;
+    }
     let (hour_of_day, rest) = hour_of_day(&hour, rest)?;
     let local = civil::DateTime::new(
         year,
@@ -126,6 +133,41 @@ fn time_at(before: &str, text: &str, zone: &TimeZone) -> Option<Millis> {
         None if is_after_utc => local_instant(local, &TimeZone::UTC),
         None => local_instant(local, zone),
     }
+}
+
+/// Whether the digits that would be the time are more likely a counter, a year or a part of a title.
+fn is_other_number(year: i16, day: &Field, hour: &Field, minute: &Field, has_seconds: bool) -> bool {
+    let between = hour.separator.trim_matches(|c: char| !c.is_alphabetic());
+    let follows_title = !JOINING_WORDS.contains(&between)
+        && !MORNING_WORDS.iter().chain(&AFTERNOON_WORDS).any(|word| between.ends_with(word));
+    let is_compact = minute.separator.is_empty();
+    if has_seconds {
+        return follows_title && is_compact;
+    }
+    if AM_OR_PM.is_match(minute.rest) {
+        return false;
+    }
+    // A digit makes it a longer number, and `1440p` is the size of a video.
+    if minute.rest.starts_with(|c: char| is_digit(c) || c == 'p') {
+        return true;
+    }
+    if is_compact {
+        let number: i16 = format!("{}{}", hour.digits, minute.digits).parse().unwrap_or_default();
+        let is_one_stamp = day.separator.is_empty() && !hour.separator.contains(' ');
+        let is_year = (year - 1..=year + 1).contains(&number) && !is_one_stamp;
+        let is_counter = hour.digits == "00" && between != "T";
+        return follows_title || is_year || is_counter;
+    }
+    let is_typed_time = match minute.separator {
+        ":" | "h" | "点" | "时" | "時" | "시 " => true,
+        "." => {
+            let goes_on = minute.rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(is_digit));
+            let is_round = minute.number().is_some_and(|minutes| minutes % TYPED_MINUTES_STEP == 0);
+            hour.digits.len() == 2 && is_round && !goes_on && !hour.separator.ends_with(char::is_alphabetic)
+        }
+        _ => false,
+    };
+    follows_title && !is_typed_time
 }
 
 fn year_at<'a>(before: &str, text: &'a str) -> Option<(i16, &'a str)> {
@@ -223,6 +265,9 @@ mod tests {
             ("260305_1430", "14:30:00"),
             ("Voice 001_260305_143005", "14:30:05"),
             ("2026-03-05 1430-1500", "14:30:00"),
+            ("REC_20260305_2026", "20:26:00"),
+            ("2026-03-05 Standup 14.30", "14:30:00"),
+            ("WhatsApp Audio 2026-03-05 um 9.31.07", "09:31:07"),
         ]);
     }
 
@@ -268,6 +313,19 @@ mod tests {
             "2035-147960-0001",
             "84-121123-0001",
             "2026-13-45 10.00",
+            "PTT-20260305-WA0007",
+            "AUD-20260305-WA0112",
+            "REC_20260305_0007",
+            "2026-03-05 Budget 2026",
+            "2026-03-05 2027 budget",
+            "2026-03-05 Q1 2026 review",
+            "2026-03-05 Room 1204",
+            "2026-03-05 Ticket 104512",
+            "2026-03-05 Sprint 12-13",
+            "2026-03-05 Release 1.10",
+            "2026-03-05 Ubuntu 22.04",
+            "2026-03-05 Plan for 12.10.2026",
+            "2026-03-05 1440p",
         ] {
             assert_eq!(find_in(name, &TimeZone::UTC), None, "{name}");
         }

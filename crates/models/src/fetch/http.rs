@@ -55,9 +55,16 @@ fn download_rest(url: &str, partial: &Path, progress: &Progress) -> Result<()> {
         Err(ureq::Error::StatusCode(status)) if status == StatusCode::RANGE_NOT_SATISFIABLE => return Ok(()),
         response => response?,
     };
-    // A server that does not know ranges sends the whole file.
-    if response.status() != StatusCode::PARTIAL_CONTENT {
-        done_bytes = 0;
+    // The header says where the body starts. The status does not, because ModelScope sends a part with 200.
+    let content_range = response.headers().get("content-range").and_then(|value| value.to_str().ok());
+    match content_range.and_then(first_byte_of) {
+        Some(first_byte) if first_byte <= done_bytes => done_bytes = first_byte,
+        Some(first_byte) => {
+            bail!("the file was asked for from byte {done_bytes}, but came from byte {first_byte}")
+        }
+        None if response.status() == StatusCode::PARTIAL_CONTENT => {}
+        // A server that does not know ranges sends the whole file.
+        None => done_bytes = 0,
     }
     let mut file = File::options().create(true).append(true).open(partial)?;
     file.set_len(done_bytes)?;
@@ -70,6 +77,11 @@ fn download_rest(url: &str, partial: &Path, progress: &Progress) -> Result<()> {
         progress(name, done_bytes, total_bytes);
         file.write_all(piece)
     })?)
+}
+
+/// Reads a header such as `bytes 100-999/1000`.
+fn first_byte_of(content_range: &str) -> Option<u64> {
+    content_range.strip_prefix("bytes")?.split_once('-')?.0.trim().parse().ok()
 }
 
 fn size_of(path: &Path) -> u64 {
