@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import SPEECH
+from support import ROOT, SPEECH
 
 BASE_MODEL = {"EARMARK_ASR_MODEL": "base"}
 # These lose little or nothing of the sound, so more is asked of their transcripts.
@@ -127,6 +127,18 @@ def test_names_in_a_transcript_are_found_and_me_says_which_is_the_user(home, scr
     home.ok("import", captions, "--me", "Bo", "--replace")
     marks = [(line["speaker"], line["mark_origin"], line.get("person")) for line in home.lines()]
     assert marks == [("others", "import", "Odile"), ("me", "import", None)]
+
+
+def test_a_dry_run_shows_what_would_be_stored_and_stores_nothing(home):
+    teams = ROOT / "crates/formats/tests/files/products/teams-document.txt"
+    printed = home.ok("import", "--dry-run", teams, SPEECH / "conversation.wav", "--me", "Tobias Wren")
+    assert "1 memory with 4 lines; nothing was stored" in printed
+    assert "Start: 2026-03-05T17:00:03+08:00, by its own times\n  People: Odile Marsh, Ines Calloway" in printed
+    assert "[17:00:07] (Me) Then we should clear the attic first." in printed and "s of audio" in printed
+    preview = home.json("import", "--dry-run", teams, "--at", "2026-04-01 10:00", "--me", "Bob")
+    assert (preview["started_at"], preview["time_source"]) == ("2026-04-01T10:00:03+08:00", "--at")
+    assert preview["warnings"] == ['no speaker is called "Bob", so no line would be marked']
+    assert home.lines() == []
 
 
 def test_a_lifelog_is_not_doubled_when_its_speakers_are_read_differently(home, scratch):

@@ -4,8 +4,7 @@ use std::io::{Read, Seek};
 
 use crate::error::{Error, Result};
 use crate::json::{self, Keys, Layout};
-use crate::meetings::{meet, otter, zoom};
-use crate::{bee, limitless, subtitles, text, whisper};
+use crate::{bee, limitless, subtitles, text, timed_json, timed_text};
 
 /// This much of a file's start is enough to tell any format that is not JSON.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -13,38 +12,10 @@ const HEAD_BYTES: u64 = 1 << 16;
 const SETTLING_KEYS: [&str; 3] = ["lines", "conversations", "transcript_segments"];
 /// An object with one of these is meant as a record, so the reader of records says what it lacks.
 const RECORD_KEYS: [&str; 5] = ["started_at", "happened_at", "type", "kind", "shared_by"];
+const RECORD_TIME_KEYS: [&str; 2] = ["started_at", "happened_at"];
 const CONVERSATION_KEYS: [&str; 2] = ["conversations", "conversation"];
 const OMI_KEYS: [&str; 3] = ["transcript_segments", "structured", "discarded"];
 const BEE_KEYS: [&str; 2] = ["transcriptions", "short_summary"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Records,
-    Subtitles,
-    Omi,
-    Limitless,
-    Bee,
-    Whisper,
-    Zoom,
-    Meet,
-    Otter,
-}
-
-impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Records => "records",
-            Self::Subtitles => "subtitles",
-            Self::Omi => "omi",
-            Self::Limitless => "limitless",
-            Self::Bee => "bee",
-            Self::Whisper => "whisper",
-            Self::Zoom => "zoom",
-            Self::Meet => "meet",
-            Self::Otter => "otter",
-        }
-    }
-}
 
 /// Which reader a file needs.
 #[derive(Clone, Copy)]
@@ -57,27 +28,8 @@ pub(crate) enum Content {
     LimitlessZip,
     BeeJson(Layout),
     BeeMarkdown,
-    WhisperJson,
-    WhisperConsole,
-    Zoom,
-    Meet,
-    Otter,
-}
-
-impl Content {
-    pub fn format(self) -> Format {
-        match self {
-            Self::Records => Format::Records,
-            Self::Subtitles => Format::Subtitles,
-            Self::Omi(_) => Format::Omi,
-            Self::LimitlessJson(_) | Self::LimitlessMarkdown | Self::LimitlessZip => Format::Limitless,
-            Self::BeeJson(_) | Self::BeeMarkdown => Format::Bee,
-            Self::WhisperJson | Self::WhisperConsole => Format::Whisper,
-            Self::Zoom => Format::Zoom,
-            Self::Meet => Format::Meet,
-            Self::Otter => Format::Otter,
-        }
-    }
+    TimedJson,
+    TimedText,
 }
 
 /// Whether a file that starts with `head` is for [`read`](crate::read), rather than an audio file.
@@ -113,16 +65,12 @@ fn detect_text(head: &str) -> Option<Content> {
         Content::BeeMarkdown
     } else if limitless::looks_like(head) {
         Content::LimitlessMarkdown
-    } else if whisper::looks_like_console(head) {
-        Content::WhisperConsole
+    } else if text::rows(head).any(|(_, row)| timed_text::is_console_row(row)) {
+        Content::TimedText
     } else if subtitles::looks_like(head) {
         Content::Subtitles
-    } else if zoom::looks_like(head) {
-        Content::Zoom
-    } else if meet::looks_like(head) {
-        Content::Meet
-    } else if otter::looks_like(head) {
-        Content::Otter
+    } else if timed_text::looks_like(head) {
+        Content::TimedText
     } else if head.is_empty() || head.contains("\"lines\"") {
         // The reader of records will say what is wrong with the text before the first one.
         Content::Records
@@ -139,6 +87,10 @@ fn detect_json(file: &mut (impl Read + Seek), is_list: bool) -> Result<Option<Co
     };
     let keys = keys_inside(&[], &SETTLING_KEYS)?;
     let is_note = keys.has_any(&["kind"]) && keys.has_any(&["text"]);
+    let has_timed_list =
+        |keys: &Keys| keys.has_any(&timed_json::LISTS) || keys.has_any(&timed_json::WRAPPERS);
+    let is_timed = has_timed_list(&keys)
+        || (is_list && keys.has_any(&timed_json::TEXT) && keys.has_any(&timed_json::START));
     let (items, pages) = (Layout { is_list, has_pages: false }, Layout { is_list, has_pages: true });
     Ok(Some(if keys.has_any(&["lines"]) || is_note {
         Content::Records
@@ -153,14 +105,17 @@ fn detect_json(file: &mut (impl Read + Seek), is_list: bool) -> Result<Option<Co
         } else {
             return Ok(None);
         }
+    } else if keys.has_any(&["data"]) && has_timed_list(&keys_inside(&["data"], &["lifelogs", "transcript"])?)
+    {
+        Content::TimedJson
     } else if keys.has_any(&["data", "lifelogs"]) {
         Content::LimitlessJson(pages)
     } else if keys.has_any(&["contents", "markdown"]) {
         Content::LimitlessJson(items)
     } else if keys.has_any(&BEE_KEYS) {
         Content::BeeJson(items)
-    } else if keys.has_any(&["segments", "transcription"]) && !is_list {
-        Content::WhisperJson
+    } else if keys.has_any(&["segments", "transcription"]) || (is_timed && !keys.has_any(&RECORD_TIME_KEYS)) {
+        Content::TimedJson
     } else if keys.has_any(&RECORD_KEYS) || keys.is_empty() || !keys.is_complete {
         Content::Records
     } else {

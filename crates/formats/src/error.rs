@@ -31,8 +31,8 @@ impl Error {
     pub(crate) fn unknown_format() -> Self {
         Self::new(
             "it is text, but not in a format that Earmark reads. Those are: its own records; SRT, WebVTT and SBV \
-             subtitles; the transcripts of Zoom, Google Meet and Otter; the exports of omi, Limitless and Bee; \
-             and the JSON or console output of whisper and whisper.cpp",
+             subtitles; text with a time for each turn, as from Zoom, Teams, Google Meet, Otter or Fathom; JSON with \
+             timed words or turns, as from whisper or Deepgram; and the exports of omi, Limitless and Bee",
         )
     }
 

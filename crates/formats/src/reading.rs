@@ -4,13 +4,13 @@ use std::io::{Read, Seek, SeekFrom};
 
 use earmark_core::time::Millis;
 
-use crate::detection::{self, Content, Format};
+use crate::detection::{self, Content};
 use crate::entry::{Entry, Sink};
 use crate::error::{Error, Result};
-use crate::meetings::{meet, otter, zoom};
+use crate::format::Format;
 use crate::options::ReadOptions;
 use crate::text::{read_transcript, without_layout};
-use crate::{bee, limitless, limits, omi, records, subtitles, whisper};
+use crate::{bee, limitless, limits, omi, records, subtitles, timed_json, timed_text};
 
 /// What is known about a file as a whole.
 pub struct FileInfo {
@@ -47,26 +47,39 @@ fn read_into(mut file: impl Read + Seek, options: &ReadOptions, sink: Sink) -> R
     let content = detection::detect(&mut file)?;
     file.rewind()?;
     let mut started = None;
-    match content {
-        Content::Records => records::read_file(file, options.zone, sink)?,
-        Content::Omi(layout) => omi::read(file, layout, options, sink)?,
-        Content::LimitlessJson(layout) => limitless::read_json(file, layout, options, sink)?,
-        Content::LimitlessMarkdown => limitless::read_markdown(file, options, sink)?,
-        Content::LimitlessZip => limitless::read_zip(file, options, sink)?,
-        Content::BeeJson(layout) => bee::read_json(file, layout, options, sink)?,
-        Content::BeeMarkdown => bee::read_markdown(&read_plain(file)?, options, sink)?,
-        Content::Subtitles => started = subtitles::parse(&read_transcript(file)?)?.emit(options, sink)?,
-        Content::WhisperJson => {
-            started = whisper::parse_json(&read_transcript(file)?)?.emit(options, sink)?
+    let format = match content {
+        Content::Records => records::read_file(file, options.zone, sink).and(Ok(Format::Records))?,
+        Content::Omi(layout) => omi::read(file, layout, options, sink).and(Ok(Format::Omi))?,
+        Content::LimitlessJson(layout) => {
+            limitless::read_json(file, layout, options, sink).and(Ok(Format::Limitless))?
         }
-        Content::WhisperConsole => {
-            started = whisper::parse_console(&read_plain(file)?)?.emit(options, sink)?
+        Content::LimitlessMarkdown => {
+            limitless::read_markdown(file, options, sink).and(Ok(Format::Limitless))?
         }
-        Content::Zoom => started = zoom::parse(&read_plain(file)?).emit(options, sink)?,
-        Content::Meet => started = meet::parse(&read_plain(file)?, options.zone).emit(options, sink)?,
-        Content::Otter => started = otter::parse(&read_plain(file)?).emit(options, sink)?,
-    }
-    Ok(FileInfo { format: content.format(), started })
+        Content::LimitlessZip => limitless::read_zip(file, options, sink).and(Ok(Format::Limitless))?,
+        Content::BeeJson(layout) => bee::read_json(file, layout, options, sink).and(Ok(Format::Bee))?,
+        Content::BeeMarkdown => bee::read_markdown(&read_plain(file)?, options, sink).and(Ok(Format::Bee))?,
+        Content::Subtitles => {
+            started = subtitles::parse(&read_transcript(file)?)?.emit(options, sink)?;
+            Format::Subtitles
+        }
+        Content::TimedText => {
+            let (format, timeline) = timed_text::parse(&read_plain(file)?, options.zone)?;
+            started = timeline.emit(options, sink)?;
+            format
+        }
+        Content::TimedJson => {
+            let (format, timelines) = timed_json::parse(&read_transcript(file)?, options.zone)?;
+            // One time cannot be the start of several meetings, so those keep their own.
+            let options =
+                ReadOptions { placement: options.placement.filter(|_| timelines.len() == 1), ..*options };
+            for timeline in timelines {
+                started = timeline.emit(&options, sink)?;
+            }
+            format
+        }
+    };
+    Ok(FileInfo { format, started })
 }
 
 fn read_plain(file: impl Read + Seek) -> Result<String> {

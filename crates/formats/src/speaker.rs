@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::text::pattern;
 
 /// A name before a colon has at most this many words. More of them are the start of a sentence.
-const MAX_WORDS_IN_LABEL: usize = 7;
+pub(crate) const MAX_WORDS_IN_LABEL: usize = 7;
 
 static UNKNOWN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)^((unknown|unidentified)( (speaker|participant|user))?|speaker ?\??|未知|\W*)$")
@@ -46,6 +46,8 @@ impl SpeakerLabel {
 
     pub fn is_called(&self, name: &str) -> bool {
         match self {
+            // A file may have only the number or the letter of what its product shows as "Speaker B".
+            Self::Anonymous(label) if fold_name(&format!("Speaker {label}")) == fold_name(name) => true,
             Self::Anonymous(label) | Self::Name(label) => fold_name(label) == fold_name(name),
             Self::Unknown | Self::User => false,
         }

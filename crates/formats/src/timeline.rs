@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use earmark_core::model::device;
 use earmark_core::model::grouping::deadline;
-use earmark_core::model::memory::is_reserved_name;
 use earmark_core::model::record::Record;
 use earmark_core::text::hex;
 use earmark_core::time::{DAY, HOUR, MINUTE, Millis, SECOND, zoned};
@@ -12,11 +11,12 @@ use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
 
 use crate::conversation::Conversation;
+use crate::cue::Cue;
 use crate::entry::{Entry, Sink};
 use crate::error::{Error, Result};
+use crate::labels::find_speakers;
 use crate::limits::check_line_text;
 use crate::options::{Placement, ReadOptions};
-use crate::speaker::{SpeakerLabel, split_label};
 use crate::utterance::Utterance;
 
 /// How many hexadecimal digits of the file's checksum go into the id of each of its memories.
@@ -45,12 +45,6 @@ pub(crate) enum Clock {
     TimeOfDay,
 }
 
-pub(crate) struct Cue {
-    /// The line of the file at which it begins.
-    pub line_number: usize,
-    pub utterance: Utterance,
-}
-
 /// The cues of one memory.
 struct Group {
     first_line_number: usize,
@@ -71,7 +65,7 @@ impl Timeline {
         let (clock_start, began) = self.place(options)?;
         let checksum = checksum(&self.cues);
         if self.may_have_labels {
-            take_labels(&mut self.cues);
+            find_speakers(&mut self.cues);
         }
         let gap = if self.is_meeting { None } else { Some(options.gap) };
         for (index, group) in group_at_gaps(self.cues, clock_start, gap).into_iter().enumerate() {
@@ -145,32 +139,10 @@ fn checksum(cues: &[Cue]) -> String {
     hex(&hasher.finalize())
 }
 
-/// Moves names from the text to the speaker, if most cues begin with one. In a few cues, a colon is only speech.
-fn take_labels(cues: &mut [Cue]) {
-    let labelled = cues.iter().filter(|cue| label_of(&cue.utterance).is_some()).count();
-    if labelled < 2 || labelled * 2 <= cues.len() {
-        return;
-    }
-    for Cue { utterance, .. } in cues {
-        if let Some((speaker, words)) = label_of(utterance) {
-            (utterance.speaker, utterance.text) = (speaker, words.to_owned());
-        }
-    }
-}
-
-fn label_of(utterance: &Utterance) -> Option<(SpeakerLabel, &str)> {
-    let (label, words) = split_label(&utterance.text)?;
-    // Earmark's own marks stay in the text, since a file that only claims them is no evidence.
-    if utterance.speaker != SpeakerLabel::Unknown || words.is_empty() || is_reserved_name(label) {
-        return None;
-    }
-    Some((SpeakerLabel::of(label), words))
-}
-
 /// Ends each memory where a recording would have ended. Without a `gap`, there is one memory.
 fn group_at_gaps(cues: Vec<Cue>, clock_start: Millis, gap: Option<Millis>) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
-    for Cue { line_number, utterance } in cues {
+    for Cue { line_number, utterance, .. } in cues {
         let (start, end) = (clock_start + utterance.start, clock_start + utterance.end);
         let utterance = Utterance { start, end, ..utterance };
         match groups.last_mut() {

@@ -33,9 +33,14 @@ impl Utterance {
         append_row(&mut self.text, row);
     }
 
-    fn speaking_time(&self) -> Millis {
-        self.text.chars().map(|c| if is_cjk(c) { MILLIS_PER_CJK_CHARACTER } else { MILLIS_PER_LETTER }).sum()
+    pub fn speaking_time(&self) -> Millis {
+        speaking_time(&self.text)
     }
+}
+
+/// About how long it takes to say `text`.
+pub(crate) fn speaking_time(text: &str) -> Millis {
+    text.chars().map(|c| if is_cjk(c) { MILLIS_PER_CJK_CHARACTER } else { MILLIS_PER_LETTER }).sum()
 }
 
 pub(crate) fn append_row(text: &mut String, row: &str) {

@@ -20,6 +20,9 @@ pub struct Import {
     /// Your name in a transcript. Those lines are marked Me, and the other speakers' lines Others
     #[arg(long, value_name = "NAME")]
     pub me: Option<String>,
+    /// Show the start, the people and the first lines of each file, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

@@ -181,8 +181,8 @@ Examples:
   earmark retitle m7k2qd9a Launch date";
 
 pub const IMPORT: &str = "\
-Import reads audio files, memory records, shared memories, subtitles (SRT, WebVTT and SBV), the
-transcripts of Zoom, Google Meet, Otter and whisper, and the exports of omi, Limitless and Bee.
+Import reads audio files, memory records, shared memories, subtitles (SRT, WebVTT and SBV), the timed
+text or JSON of meeting and transcription programs, and the exports of omi, Limitless and Bee.
 It returns when all of it can be searched. A file is only imported once.
 
 Without --at, an audio file's time comes from its metadata, then from its name or its Zoom folder,

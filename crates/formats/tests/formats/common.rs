@@ -60,6 +60,32 @@ pub fn read_with(file: impl Read + Seek, options: &ReadOptions) -> Result<Vec<Re
     }
 }
 
+/// A file of `tests/files/products`. Their words are model-written, in the layouts of public examples.
+pub fn product_file(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/files/products/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// The talk that most of those files hold.
+pub const ROOF: [&str; 4] = [
+    "0 [Odile Marsh] The roofer can start on Tuesday.",
+    "4 [Tobias Wren] Then we should clear the attic first.",
+    "9 [Odile Marsh] Leave the ladder by the side gate.",
+    "14 [Ines Calloway] I have the spare key.",
+];
+
+/// When the file's first memory began, if its name and `--at` say nothing and the user's zone is this far from UTC.
+pub fn own_start(file: &str, hours_from_utc: i8) -> String {
+    let zone = TimeZone::fixed(jiff::tz::offset(hours_from_utc));
+    let options = ReadOptions { zone: &zone, is_placement_a_guess: true, ..options() };
+    earmark_core::time::rfc3339(read_with(Cursor::new(file), &options).unwrap()[0].started, &TimeZone::UTC)
+}
+
+/// The mark of each line, if the user is called `name`.
+pub fn marks(file: &str, name: &str) -> Vec<String> {
+    let records = read_with(Cursor::new(file), &ReadOptions { user_name: Some(name), ..options() }).unwrap();
+    records[0].lines.iter().map(|line| line.label(ME).unwrap_or_default().to_owned()).collect()
+}
+
 pub fn zipped(members: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in members {

@@ -6,3 +6,5 @@ mod limits;
 mod other_products;
 mod reading;
 mod subtitles;
+mod timed_json;
+mod timed_text;

@@ -1,6 +1,6 @@
 //! Subtitles as captioning programs really write them.
 
-use crate::common::{check, read};
+use crate::common::{check, marks, product_file, read};
 
 /// An SRT file whose cues follow one another, each a second long.
 fn srt(texts: &[&str]) -> String {
@@ -68,4 +68,49 @@ fn a_name_becomes_the_person_and_gives_no_mark() {
         &srt(&["Remember: noon.", "We sail.", "Good."]),
         &["0 [] Remember: noon.", "1 [] We sail.", "2 [] Good."],
     );
+}
+
+#[test]
+fn a_name_that_is_written_when_the_speaker_changes_holds_until_the_next() {
+    let file = product_file("name-on-change.srt");
+    assert_eq!(marks(&file, "Tobias Wren"), ["Others", "Others", "Others", "Me", "Me", "Others", "Others"]);
+    check(
+        &srt(&["Kim: We sail.", "Note: at noon.", "Or so.", "Bo: Good.", "Very.", ">> Who is it?", "Hm."]),
+        &[
+            "0 [Kim] We sail.",
+            "1 [Kim] Note: at noon.",
+            "2 [Kim] Or so.",
+            "3 [Bo] Good.",
+            "4 [Bo] Very.",
+            "5 [] >> Who is it?",
+            "6 [] Hm.",
+        ],
+    );
+    check(
+        &srt(&["<v Kim>We sail.", "At noon.", "<v Bo>Good."]),
+        &["0 [Kim] We sail.", "1 [Kim] At noon.", "2 [Bo] Good."],
+    );
+}
+
+#[test]
+fn no_name_is_guessed_from_a_sound_or_where_every_known_speaker_is_named() {
+    check(
+        &srt(&["Kim: We sail.", "Kim: At noon.", "Who said that?", "Bo: Good."]),
+        &["0 [Kim] We sail.", "1 [Kim] At noon.", "2 [] Who said that?", "3 [Bo] Good."],
+    );
+    let sounds = srt(&["[Music] We sail.", "At noon.", "Or so.", "[Applause] Good.", "Very."]);
+    assert!(read(sounds.as_bytes()).unwrap()[0].people.is_empty());
+}
+
+#[test]
+fn a_name_may_have_a_row_of_its_own() {
+    check(
+        &srt(&["Kim Lee\nWe sail.", "Bo\nGood.", "Kim Lee\nAt noon."]),
+        &["0 [Kim Lee] We sail.", "1 [Bo] Good.", "2 [Kim Lee] At noon."],
+    );
+}
+
+#[test]
+fn cues_of_parts_of_words_are_joined() {
+    check(&srt(&[" The", " roof", "er", " can", " start", "."]), &["0 [] The roofer can start."]);
 }

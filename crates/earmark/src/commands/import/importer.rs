@@ -1,10 +1,10 @@
 //! Sends one file to the daemon, as a transcript or as audio.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use earmark_api::{Client, ImportAudioRequest, ImportRecordsRequest};
 use earmark_audio::AudioFile;
 use earmark_core::speech::audio::to_pcm16;
@@ -12,10 +12,11 @@ use earmark_core::time::{Millis, SECOND, rfc3339};
 use earmark_formats::Placement;
 use jiff::tz::TimeZone;
 
+use super::opening::{Opened, cannot_read, open};
 use super::outcome::Outcome;
 use crate::daemon::upload::upload;
 use crate::system::audio_file_time;
-use crate::system::file_contents::{self, CHUNK_BYTES};
+use crate::system::file_contents;
 use crate::terminal::progress;
 
 pub struct Importer {
@@ -30,18 +31,13 @@ pub struct Importer {
 
 impl Importer {
     pub async fn import(&mut self, path: &Path) -> Result<Outcome> {
-        let cannot_read = || format!("cannot read {}", path.display());
-        let mut file = BufReader::with_capacity(CHUNK_BYTES, File::open(path).with_context(cannot_read)?);
-        let first_bytes = file.fill_buf().with_context(cannot_read)?;
-        if first_bytes.is_empty() {
-            bail!("{} is empty", path.display());
-        }
-        let outcome = if earmark_formats::is_transcript(first_bytes) {
-            self.import_transcript(path, file).await
-        } else {
-            let audio = AudioFile::open(path)?;
-            let fingerprint = file_contents::fingerprint(file).with_context(cannot_read)?;
-            self.import_audio(path, audio, fingerprint).await
+        let outcome = match open(path)? {
+            Opened::Transcript(file) => self.import_transcript(path, file).await,
+            Opened::Audio(file) => {
+                let audio = AudioFile::open(path)?;
+                let fingerprint = file_contents::fingerprint(file).with_context(|| cannot_read(path))?;
+                self.import_audio(path, audio, fingerprint).await
+            }
         };
         outcome.with_context(|| path.display().to_string())
     }

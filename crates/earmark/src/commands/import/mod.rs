@@ -1,13 +1,16 @@
 //! `earmark import`.
 
 mod importer;
+mod opening;
 mod outcome;
+mod preview;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use earmark_core::time::TimeReader;
 use earmark_daemon::Home;
+use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::cli::files::Import;
@@ -16,30 +19,46 @@ use crate::errors::WrongUsage;
 use crate::output::Output;
 use crate::settings::Settings;
 use importer::Importer;
+use preview::Previewer;
 
-/// A file that fails is reported, and does not stop the others.
 pub async fn import(home: &Home, options: Import, output: &Output) -> Result<()> {
-    let times = TimeReader::of(&Settings::load(home)?.clock());
+    let settings = Settings::load(home)?;
+    let times = TimeReader::of(&settings.clock());
     let at = options.at.map(|text| times.start("--at", &text)).transpose().map_err(WrongUsage::new)?;
+    let (zone, me) = (times.zone, options.me);
+    if options.dry_run {
+        let mut previewer = Previewer { zone, gap: settings.policy().gap, at, me };
+        let preview = async |path: &Path| {
+            let preview = previewer.preview(path)?;
+            Ok((preview.rows(), preview))
+        };
+        return for_each_file(&options.files, output, preview).await;
+    }
     let daemon = connect_or_start(home).await?;
-    let mut importer = Importer {
-        client: daemon.client.clone(),
-        zone: times.zone,
-        at,
-        replace: options.replace,
-        me: options.me,
+    let mut importer = Importer { client: daemon.client.clone(), zone, at, replace: options.replace, me };
+    let import = async |path: &Path| {
+        let outcome = importer.import(path).await?;
+        Ok((outcome.rows(), outcome))
     };
+    for_each_file(&options.files, output, import).await
+}
 
-    let files: Vec<Result<PathBuf>> = options.files.iter().flat_map(|path| files_at(path)).collect();
+/// Prints what `handle` gives for each file, as rows or as JSON. A file that fails does not stop the others.
+async fn for_each_file<Data: Serialize>(
+    paths: &[PathBuf],
+    output: &Output,
+    mut handle: impl AsyncFnMut(&Path) -> Result<(Vec<String>, Data)>,
+) -> Result<()> {
+    let files: Vec<Result<PathBuf>> = paths.iter().flat_map(|path| files_at(path)).collect();
     let count = files.len();
     let mut failed = 0;
     for file in files {
         let outcome = match file {
-            Ok(path) => importer.import(&path).await,
+            Ok(path) => handle(&path).await,
             Err(error) => Err(error),
         };
         match outcome {
-            Ok(outcome) => output.print(&outcome, outcome.rows())?,
+            Ok((rows, data)) => output.print(&data, rows)?,
             Err(error) if count == 1 => return Err(error),
             Err(error) => {
                 output.report(&error);
