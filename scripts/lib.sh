@@ -40,11 +40,11 @@ install_build_packages() {
   python3 -m pip --version >/dev/null 2>&1 || install_packages 'python3-pip' 'python'
 }
 
-# The tests play speech through a sound server of their own, drive the page in a browser, make audio files, and
+# The tests play speech through sound servers of their own, drive the page in a browser, make audio files, and
 # trace the program in a network of its own.
 install_test_packages() {
-  install_packages 'chromium ffmpeg iproute2 libasound2-plugins openssl pulseaudio pulseaudio-utils strace' \
-    'chromium ffmpeg pulseaudio'
+  install_packages 'chromium ffmpeg iproute2 libasound2-plugins openssl pipewire pipewire-pulse pulseaudio
+    pulseaudio-utils strace wireplumber' 'chromium ffmpeg pulseaudio'
 }
 
 # use_build dev|release: builds earmark in that profile, and puts it first on the PATH.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from bench import corpus
 from browser import chromium
 from support import ROOT, SPEECH, Home
-from virtual_room import VirtualRoom
+from virtual_room import PipeWireRoom, VirtualRoom
 
 CORPUS = Path(os.environ.get("CORPUS", ROOT.parent / "shared/corpus"))
 
@@ -80,9 +81,13 @@ def recordings(corpus_folder):
 
 
 @pytest.fixture
-def room(scratch, home):
+def room(request, scratch, home):
+    """It runs on PulseAudio, unless the test gives "pipewire" as this fixture's parameter."""
+    is_pipewire = getattr(request, "param", None) == "pipewire"
+    if is_pipewire and sys.platform != "linux":
+        pytest.skip("only Linux has PipeWire")
     (scratch / "room").mkdir()
-    room = VirtualRoom(scratch / "room")
+    room = (PipeWireRoom if is_pipewire else VirtualRoom)(scratch / "room")
     home.environment["PULSE_SERVER"] = room.address
     yield room
     room.close()

@@ -33,14 +33,16 @@ def sides(tmp_path_factory):
     return mine, audio - mine
 
 
-@pytest.mark.parametrize("on_loudspeakers", [False, True])
+@pytest.mark.parametrize(
+    ("room", "on_loudspeakers"), [("pulseaudio", False), ("pulseaudio", True), ("pipewire", False)], indirect=["room"]
+)
 def test_each_side_is_heard_once_in_order_and_marked_by_voice(home, room, scratch, sides, on_loudspeakers):
     mine, theirs = sides
     room.add_output("output")
-    room.control("set-default-sink", "output")
+    room.make_default("sink", "output")
     home.ok("enroll", SPEECH / "enrolment.wav")
     home.start("--system-audio")
-    eventually(lambda: home.json("status")["system_audio"] == "recording")
+    eventually(lambda: home.json("status")["system_audio"] in ("recording", "silent"))
 
     near = corpus.write_wav(mine + as_heard_from_loudspeakers(theirs) * on_loudspeakers, scratch / "near.wav")
     far = corpus.write_wav(theirs, scratch / "far.wav")

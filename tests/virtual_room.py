@@ -1,11 +1,26 @@
-"""A PulseAudio server of the test's own, with microphones that hear whatever the test plays."""
+"""A sound server of the test's own, with microphones that hear whatever the test plays."""
 
 import os
 import subprocess
 
 from support import eventually
 
-START_TIMEOUT_SECONDS = 20
+START_TIMEOUT_SECONDS = 60
+# These settings keep WirePlumber away from the computer's own devices. Version 0.4 reads Lua, and 0.5 the last file.
+WITHOUT_HARDWARE = {
+    "main.lua.d/89-test.lua": """
+        for _, monitor in ipairs { alsa_monitor, v4l2_monitor, libcamera_monitor } do
+            monitor.enable = function() end
+        end
+        default_access.properties["enable-flatpak-portal"] = false
+    """,
+    "bluetooth.lua.d/90-enable-all.lua": "",
+    "wireplumber.conf.d/test.conf": """
+        wireplumber.profiles = {
+            main = { hardware.audio = disabled, hardware.bluetooth = disabled, hardware.video-capture = disabled }
+        }
+    """,
+}
 
 
 class VirtualRoom:
@@ -43,13 +58,22 @@ class VirtualRoom:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=check)
         return None if done.returncode else done.stdout.strip()
 
+    def make_default(self, kind, name):
+        """`kind` is "source" or "sink". WirePlumber learns of a device, and then of the wish, a little later."""
+
+        def is_default():
+            self.control(f"set-default-{kind}", name, check=False)
+            return self.control(f"get-default-{kind}", check=False) == name
+
+        eventually(is_default)
+
     def add_output(self, name):
         self.control("load-module", "module-null-sink", f"sink_name={name}", "norewinds=1")
 
-    def add_microphone(self, name):
+    def add_microphone(self, name, *properties):
         """Returns the number of its module. Unloading that module unplugs the microphone."""
         self.add_output(name)
-        return self.control("load-module", *microphone_module(name))
+        return self.control("load-module", *microphone_module(name, *properties))
 
     def programs_listening(self):
         """The microphones are fed by the server's own modules, which have no client and are not counted."""
@@ -65,10 +89,51 @@ class VirtualRoom:
         self.server.wait()
 
 
-def microphone_module(name):
+class PipeWireRoom(VirtualRoom):
+    """The same room on PipeWire, with WirePlumber to choose the defaults and to link the streams.
+
+    Nobody has a cookie here, as on a computer that has never run PulseAudio.
+    """
+
+    def open(self):
+        self.address = f"unix:{self.folder}/pulse/native"
+        for path, content in WITHOUT_HARDWARE.items():
+            file = self.folder / "wireplumber" / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(content)
+        self.environment = {
+            "PATH": os.environ["PATH"],
+            **dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"], str(self.folder)),
+            **dict.fromkeys(["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"], f"unix:path={self.folder}/no-bus"),
+        }
+        self.programs = [self.launch("pipewire")]
+        eventually(lambda: self.succeeds("pw-cli", "info", "0"), START_TIMEOUT_SECONDS)
+        self.programs += [self.launch("wireplumber"), self.launch("pipewire-pulse")]
+        eventually(lambda: self.control("info", check=False), START_TIMEOUT_SECONDS)
+        self.add_microphone("room")
+        self.make_default("source", "room_microphone")
+
+    def launch(self, program):
+        return subprocess.Popen([program], env=self.environment, stderr=subprocess.DEVNULL)
+
+    def succeeds(self, *command):
+        return subprocess.run(command, env=self.environment, capture_output=True, check=False).returncode == 0
+
+    def add_output(self, name):
+        self.control("load-module", "module-null-sink", f"sink_name={name}")
+        eventually(lambda: f"\t{name}.monitor\t" in self.control("list", "short", "sources"))
+
+    def close(self):
+        # A frozen or busy program must not hold up the end of the test.
+        for program in reversed(self.programs):
+            program.kill()
+            program.wait()
+
+
+def microphone_module(name, *properties):
     return [
         "module-remap-source",
         f"master={name}.monitor",
         f"source_name={name}_microphone",
-        f"source_properties=device.description={name}",
+        f"source_properties='device.description={name} {' '.join(properties)}'",
     ]

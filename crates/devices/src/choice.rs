@@ -8,6 +8,9 @@ use earmark_core::text::quoted;
 
 /// In a list of names, this stands for the system's default input.
 const DEFAULT: &str = "default";
+/// These drivers for macOS look like microphones, but give what was played into them.
+const LOOPBACK_DRIVERS: [&str; 5] =
+    ["blackhole", "soundflower", "loopback audio", "background music", "vb-cable"];
 const NO_MICROPHONE: &str = "no microphone was found";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,7 +27,9 @@ pub enum Choice {
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has sound servers"))]
 pub(crate) enum Kind {
     Microphone,
-    /// A sound server's copy of what one of the outputs plays.
+    /// A headset's microphone. While it is open, the headset plays everything in the quality of a telephone.
+    Bluetooth,
+    /// A copy of what one of the outputs plays, from a sound server or a loopback driver.
     Monitor,
     /// An ALSA device that leads to a sound server which Earmark cannot ask. It may be a monitor.
     Unknown,
@@ -43,6 +48,7 @@ pub(crate) struct Device {
 /// The inputs that are present at one moment.
 #[derive(Default)]
 pub(crate) struct Inventory {
+    /// Where the system ranks them, the best comes first.
     pub inputs: Vec<Device>,
     pub default_input: Option<Device>,
     /// The input that hears the default output.
@@ -59,7 +65,18 @@ pub struct Listing {
     pub is_chosen: bool,
 }
 
+/// Whether `name` is that of a loopback driver, or has such a name in it.
+pub(crate) fn is_loopback_driver(name: &str) -> bool {
+    let name = name.to_lowercase();
+    LOOPBACK_DRIVERS.iter().any(|driver| name.contains(driver))
+}
+
 impl Inventory {
+    /// Ranks the input that is open first, so that it is kept when a headset becomes the default.
+    pub fn prefer(&mut self, open_device: &Device) {
+        self.inputs.sort_by_key(|device| device.id != open_device.id);
+    }
+
     pub fn choose(&self, choice: &Choice) -> Result<&Device, Fault> {
         match choice {
             Choice::Microphone(names) if names.is_empty() => self.default_microphone(),
@@ -109,6 +126,14 @@ impl Inventory {
         };
         match device.kind {
             Kind::Microphone => Ok(device),
+            // The system makes a headset the default whenever it connects, so that was not the user's choice.
+            Kind::Bluetooth => self.inputs.iter().find(|other| other.kind == Kind::Microphone).ok_or_else(|| {
+                Fault(format!(
+                    "the only microphone is the Bluetooth headset {name}, which plays in the quality of a \
+                     telephone while it is listened to; plug in another, or set device = {name} to use it anyway",
+                    name = quoted(&device.name)
+                ))
+            }),
             Kind::Plugin => Err(Fault(NO_MICROPHONE.to_owned())),
             Kind::Monitor => Err(Fault(format!(
                 "the default input is {}, which is what this computer plays and not a microphone; \
@@ -135,10 +160,12 @@ impl Inventory {
         }
         // "USB" means a headset's microphone, and never "Monitor of USB Headset". Nor does "Monitor" alone,
         // which may mean the microphone in a display.
-        let asks_for_monitor = wanted.starts_with("monitor of ") || wanted.ends_with(".monitor");
-        let kind = if asks_for_monitor { Kind::Monitor } else { Kind::Microphone };
+        let asks_for_monitor =
+            wanted.starts_with("monitor of ") || wanted.ends_with(".monitor") || is_loopback_driver(&wanted);
+        let kinds: &[Kind] =
+            if asks_for_monitor { &[Kind::Monitor] } else { &[Kind::Microphone, Kind::Bluetooth] };
         let is_match = |device: &Device| labels(device).iter().any(|label| label.contains(&wanted));
-        self.inputs.iter().find(|device| device.kind == kind && is_match(device))
+        self.inputs.iter().find(|device| kinds.contains(&device.kind) && is_match(device))
     }
 
     fn none_called(&self, names: &[String]) -> Fault {
@@ -210,6 +237,33 @@ mod tests {
         {
             assert_eq!(chosen(&[monitor()], &[name]).unwrap(), monitor().id);
         }
+    }
+
+    #[test]
+    fn a_bluetooth_headset_is_used_only_when_it_is_named() {
+        let inputs = [
+            device("Buds", "bluez_input.0", Kind::Bluetooth),
+            monitor(),
+            device("Built-in", "built-in", Kind::Microphone),
+            device("Webcam", "webcam", Kind::Microphone),
+        ];
+        assert_eq!(chosen(&inputs, &[]).unwrap(), "built-in");
+        assert_eq!(chosen(&inputs, &["lapel", "default"]).unwrap(), "built-in");
+        assert_eq!(chosen(&inputs, &["bud"]).unwrap(), "bluez_input.0");
+        assert!(chosen(&inputs[..2], &[]).unwrap_err().contains("set device = \"Buds\""));
+
+        let mut inventory =
+            Inventory { inputs: inputs.to_vec(), default_input: Some(inputs[0].clone()), playback: None };
+        inventory.prefer(&inputs[3]);
+        assert_eq!(inventory.choose(&Choice::Microphone(Vec::new())).unwrap().id, "webcam");
+    }
+
+    #[test]
+    fn a_loopback_driver_is_a_monitor_that_its_own_name_chooses() {
+        assert!(is_loopback_driver("BlackHole 2ch") && !is_loopback_driver("MacBook Pro Microphone"));
+        let inputs = [device("BlackHole 2ch", "BlackHole2ch_UID", Kind::Monitor)];
+        assert!(chosen(&inputs, &[]).is_err() && chosen(&inputs, &["2ch"]).is_err());
+        assert_eq!(chosen(&inputs, &["BlackHole"]).unwrap(), "BlackHole2ch_UID");
     }
 
     #[test]

@@ -68,7 +68,8 @@ impl Input {
         if !system.can_list_while_open() {
             return false;
         }
-        let Ok(inventory) = system.inventory() else { return false };
+        let Ok(mut inventory) = system.inventory() else { return false };
+        inventory.prefer(&self.device);
         !inventory.choose(&self.choice).is_ok_and(|device| device.id == self.device.id)
     }
 }
@@ -76,10 +77,6 @@ impl Input {
 impl AudioSource for Input {
     fn name(&self) -> String {
         self.device.name.clone()
-    }
-
-    fn may_be_silent(&self) -> bool {
-        self.choice == Choice::Playback
     }
 
     fn read(&mut self) -> Result<Delivery, Fault> {

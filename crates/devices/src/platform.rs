@@ -9,7 +9,7 @@ use cpal::{
 };
 use earmark_core::ports::Fault;
 
-use crate::choice::{Device, Inventory, Kind};
+use crate::choice::{Device, Inventory, Kind, is_loopback_driver};
 #[cfg(target_os = "linux")]
 use crate::linux::kind_of;
 use crate::ring::{Format, RingWriter, Signals, ring};
@@ -35,7 +35,8 @@ impl Platform {
         // On macOS, `to_string` panics for a device that has just been unplugged.
         let name =
             device.description().map_or_else(|_| id.clone(), |description| description.name().to_owned());
-        let described = Device { name, kind: kind_of(&id), id };
+        let kind = if is_loopback_driver(&name) { Kind::Monitor } else { kind_of(&id) };
+        let described = Device { name, id, kind };
         self.devices.push(device);
         described
     }
@@ -52,8 +53,10 @@ impl SoundSystem for Platform {
         };
         // On Core Audio, cpal can record from an output that has no inputs. ALSA has nothing like that.
         if !IS_ALSA && let Some(output) = self.host.default_output_device() {
-            let kind = if output.supports_input() { Kind::Microphone } else { Kind::Monitor };
-            inventory.playback = Some(Device { kind, ..self.add(output) });
+            let has_input = output.supports_input();
+            let device = self.add(output);
+            inventory.playback =
+                Some(if has_input { device } else { Device { kind: Kind::Monitor, ..device } });
         }
         Ok(inventory)
     }

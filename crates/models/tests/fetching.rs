@@ -19,11 +19,19 @@ struct Hosted {
     sent: Vec<u8>,
     /// It drops each connection after this many bytes.
     bytes_at_once: usize,
+    /// The status with which it sends a part of the file.
+    status_of_part: &'static str,
 }
 
 fn hosted(path: &str, content: impl Into<Vec<u8>>) -> Hosted {
     let content = content.into();
-    Hosted { path: path.to_owned(), announced: content.clone(), sent: content, bytes_at_once: usize::MAX }
+    Hosted {
+        path: path.to_owned(),
+        announced: content.clone(),
+        sent: content,
+        bytes_at_once: usize::MAX,
+        status_of_part: "206 Partial Content",
+    }
 }
 
 struct Hub {
@@ -80,9 +88,17 @@ fn response(path: &str, first_byte: usize, files: &[Hosted]) -> Vec<u8> {
     match files.iter().find(|file| path.ends_with(&file.path)) {
         None => reply("404 Not Found\r\nContent-Length: 0".to_owned(), &[]),
         Some(file) if path.starts_with("/content") => {
-            let status = if first_byte > 0 { "206 Partial Content" } else { "200 OK" };
+            let size = file.announced.len();
+            let status = match first_byte {
+                0 => "200 OK".to_owned(),
+                _ => format!(
+                    "{}\r\nContent-Range: bytes {first_byte}-{}/{size}",
+                    file.status_of_part,
+                    size - 1
+                ),
+            };
             let rest = &file.sent[first_byte..];
-            let length = file.announced.len() - first_byte;
+            let length = size - first_byte;
             reply(
                 format!("{status}\r\nContent-Length: {length}"),
                 &rest[..rest.len().min(file.bytes_at_once)],
@@ -155,6 +171,13 @@ fn a_dropped_download_goes_on_where_it_stopped_and_never_turns_to_the_larger_ori
     let for_content = requests.iter().filter(|request| request.starts_with("/content"));
     assert_eq!(for_content.filter_map(|request| request.split(' ').nth(1)).collect::<Vec<_>>(), ["3", "5"]);
     assert_eq!(shaky.kept(), ["ggml-medium-q8_0.bin", "ggml-medium-q8_0.bin.sha256"]);
+}
+
+#[test]
+fn a_part_that_comes_with_200_as_from_modelscope_is_added_to_what_is_here() {
+    let file = Hosted { bytes_at_once: 3, status_of_part: "200 OK", ..hosted(READY, "weights") };
+    let hub = Hub::serving(vec![file]).unwrap();
+    assert_eq!(std::fs::read(hub.folder.whisper("medium").unwrap()).unwrap(), b"weights");
 }
 
 const CONFIG: &str = r#"{"vocab_size": 2, "max_source_positions": 3, "max_target_positions": 4, "d_model": 32,

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use earmark_core::ports::{AudioSource, Clock, Delivery, Fault, VoiceActivity};
 use earmark_core::speech::audio::{SILENCE_DB, duration_of, level_db, samples_in};
-use earmark_core::time::{Millis, SECOND};
+use earmark_core::time::Millis;
 
 use super::capacity::Capacity;
-use super::capture_state::{CaptureState, delivers_no_audio};
+use super::capture_state::{CaptureState, ZEROS_TIMEOUT, delivers_no_audio};
 use super::local_input::LocalInput;
 use super::pauses::Pauses;
 use crate::runtime::error::Result;
@@ -20,8 +20,6 @@ use crate::runtime::workers::Workers;
 const REOPEN_DELAY: Duration = Duration::from_secs(2);
 /// A source is dead after this many reads in a row without samples: about five seconds.
 const MAX_EMPTY_READS: u32 = 50;
-/// No real microphone gives exact zeros for this long, unless it is muted or not permitted.
-const ZEROS_TIMEOUT: Millis = 10 * SECOND;
 /// The disk and the backlog are checked about every two seconds.
 const READS_PER_CAPACITY_CHECK: u64 = 20;
 
@@ -75,7 +73,7 @@ impl CaptureWorker {
         let mut last_read = self.moment();
         let mut opened_at = if follows_pause { Some(self.clock.uptime()) } else { None };
         let mut source = (self.open_source)()?;
-        let mut health = SourceHealth::default();
+        let mut health = SourceHealth { is_playback: self.input.is_playback(), ..SourceHealth::default() };
         let mut reads: u64 = 0;
         while !self.shutdown.is_requested() {
             let mut delivery = source.read()?;
@@ -136,6 +134,7 @@ struct Moment {
 /// Tells a working source from one that is dead or muted.
 #[derive(Default)]
 struct SourceHealth {
+    is_playback: bool,
     empty_reads: u32,
     /// For how long every sample has been zero.
     zeros: Millis,
@@ -163,6 +162,9 @@ impl SourceHealth {
         } else {
             self.zeros = 0;
         }
+        if self.zeros >= ZEROS_TIMEOUT && self.is_playback {
+            return Ok(Some(CaptureState::NothingPlays { input }));
+        }
         if self.zeros >= ZEROS_TIMEOUT {
             return Ok(Some(CaptureState::Silent { input }));
         }
@@ -175,13 +177,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn zeros_mean_a_muted_microphone_but_are_normal_for_playback() {
-        let state_after_zeros = |may_be_silent| {
+    fn zeros_from_any_device_are_silent_but_only_a_microphone_is_lost_by_them() {
+        let after_zeros = |is_playback, may_be_silent| {
+            let mut health = SourceHealth { is_playback, ..SourceHealth::default() };
             let state =
-                SourceHealth::default().after_read(&vec![0.0; 160_000], "input".into(), may_be_silent);
-            state.unwrap().unwrap().name()
+                health.after_read(&vec![0.0; 160_000], "input".into(), may_be_silent).unwrap().unwrap();
+            (state.name(), state.is_lost())
         };
-        assert_eq!([state_after_zeros(false), state_after_zeros(true)], ["silent", "recording"]);
+        assert_eq!(after_zeros(false, false), ("silent", true));
+        assert_eq!(after_zeros(true, false), ("silent", false));
+        // A replay stands for a microphone that works.
+        assert_eq!(after_zeros(false, true), ("recording", false));
     }
 
     #[test]

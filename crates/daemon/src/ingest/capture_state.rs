@@ -1,6 +1,10 @@
 //! Whether an input is being heard, and if not, why.
 
 use earmark_core::speech::audio::SILENCE_DB;
+use earmark_core::time::{Millis, SECOND};
+
+/// No real microphone gives exact zeros for this long, unless it is muted or not permitted.
+pub(super) const ZEROS_TIMEOUT: Millis = 10 * SECOND;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum CaptureState {
@@ -19,6 +23,10 @@ pub(crate) enum CaptureState {
     Silent {
         input: String,
     },
+    /// What the computer plays is only zeros. That is normal, but macOS gives the same without permission.
+    NothingPlays {
+        input: String,
+    },
     Unavailable {
         cause: String,
     },
@@ -32,13 +40,13 @@ impl CaptureState {
 
     /// Whether the daemon has the device open.
     pub fn is_device_open(&self) -> bool {
-        matches!(self, Self::Recording { .. } | Self::Silent { .. })
+        matches!(self, Self::Recording { .. } | Self::Silent { .. } | Self::NothingPlays { .. })
     }
 
     pub fn level_db(&self) -> Option<f32> {
         match self {
             Self::Recording { level_db, .. } => *level_db,
-            Self::Silent { .. } => Some(SILENCE_DB),
+            Self::Silent { .. } | Self::NothingPlays { .. } => Some(SILENCE_DB),
             _ => None,
         }
     }
@@ -49,7 +57,7 @@ impl CaptureState {
             Self::Starting => "starting",
             Self::Paused { .. } => "paused",
             Self::Recording { .. } => "recording",
-            Self::Silent { .. } => "silent",
+            Self::Silent { .. } | Self::NothingPlays { .. } => "silent",
             Self::Unavailable { .. } => "unavailable",
         }
     }
@@ -65,6 +73,9 @@ impl CaptureState {
             Self::Recording { input, .. } => input.clone(),
             Self::Silent { input } => {
                 format!("\"{input}\" gives only zeros; it may be muted or not permitted")
+            }
+            Self::NothingPlays { input } => {
+                format!("\"{input}\" gives only zeros; nothing is playing, or recording it is not permitted")
             }
             Self::Unavailable { cause } => cause.clone(),
         }

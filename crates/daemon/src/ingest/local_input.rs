@@ -82,13 +82,17 @@ impl LocalInput {
         }
     }
 
+    pub(super) fn is_playback(&self) -> bool {
+        self.kind == InputKind::Playback
+    }
+
     pub fn state(&self) -> CaptureState {
         let Report { state, instant, time } = self.last_report.lock().clone();
         // Both clocks must agree, so that a jump of the wall clock is not taken for a stall.
         let is_stalled = instant.elapsed() > STALL_TIMEOUT
             && Duration::from_millis(self.clock.now().abs_diff(time)) > STALL_TIMEOUT;
         match state {
-            CaptureState::Recording { input, .. } if is_stalled => {
+            CaptureState::Recording { input, .. } | CaptureState::NothingPlays { input } if is_stalled => {
                 CaptureState::Unavailable { cause: delivers_no_audio(&input) }
             }
             CaptureState::Paused { .. } if !self.pauses.is_paused() => CaptureState::Starting,
@@ -104,7 +108,10 @@ impl LocalInput {
         }
         self.state_changed.notify();
         match state {
-            CaptureState::Starting => {}
+            // Sounds begin and end all day, and the log must not show when.
+            CaptureState::Starting | CaptureState::NothingPlays { .. } => {}
+            CaptureState::Recording { .. } if matches!(previous.state, CaptureState::NothingPlays { .. }) => {
+            }
             CaptureState::Recording { input, .. } => tracing::info!("listening to {input}"),
             _ => tracing::warn!("not listening: {}", state.detail()),
         }
@@ -173,7 +180,7 @@ impl LocalInput {
     }
 
     fn start_stream(&self, anchor: Millis) -> Result<Recorder> {
-        let is_playback = self.kind == InputKind::Playback;
+        let is_playback = self.is_playback();
         self.recorders.start(Stream { is_playback, ..Stream::new(LOCAL, anchor, true)? }, 0)
     }
 
@@ -196,8 +203,7 @@ impl LocalInput {
         let queue = &self.recorders.queue;
         let current_stream = slot.recorder.as_ref().map(|recorder| recorder.stream.id);
         for clip in queue.spool().open_live()? {
-            let is_own =
-                clip.stream.device == LOCAL && clip.stream.is_playback == (self.kind == InputKind::Playback);
+            let is_own = clip.stream.device == LOCAL && clip.stream.is_playback == self.is_playback();
             if is_own && Some(clip.stream.id) != current_stream {
                 queue
                     .spool()

@@ -37,11 +37,14 @@ impl Sources {
                 return state;
             }
         }
-        let bridges = self.bridges.live_names().unwrap_or_default();
-        if bridges.is_empty() {
-            return CaptureState::Off;
+        let input = |names: Vec<String>| format!("the bridge {}", names.join(", "));
+        match (self.bridges.heard_names(), self.bridges.live_names()) {
+            (Ok(heard), _) if !heard.is_empty() => {
+                CaptureState::Recording { input: input(heard), level_db: None }
+            }
+            (_, Ok(live)) if !live.is_empty() => CaptureState::Silent { input: input(live) },
+            _ => CaptureState::Off,
         }
-        CaptureState::Recording { input: format!("the bridge {}", bridges.join(", ")), level_db: None }
     }
 
     /// Ends the utterances that will get no more audio, so that their words become lines.

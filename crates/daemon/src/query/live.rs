@@ -48,8 +48,9 @@ impl LiveView {
 
     fn warnings(&self, capture: &CaptureState) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
-        let bridges = self.sources.bridges.live_names()?.join(", ");
-        if capture.is_lost() && !bridges.is_empty() {
+        let bridges = self.sources.bridges.heard_names()?.join(", ");
+        let is_idle = matches!(capture, CaptureState::NothingPlays { .. });
+        if (capture.is_lost() || is_idle) && !bridges.is_empty() {
             warnings
                 .push(format!("Earmark is listening only to the bridge {bridges}: {}.", capture.detail()));
         } else if !matches!(capture, CaptureState::Recording { .. }) {

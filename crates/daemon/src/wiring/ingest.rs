@@ -26,6 +26,7 @@ impl Builder<'_> {
             clock: self.clock.clone(),
             recorders: self.recorders(),
             capacity: self.capacity(),
+            zeros: Default::default(),
             privacy_filter: PrivacyFilter {
                 library: self.library.clone(),
                 queue: self.queue.clone(),

@@ -186,3 +186,13 @@ fn opus_packets_are_placed_by_their_decoded_length_and_repeats_are_dropped() {
     assert!((1.8..=2.0).contains(&earmark.status().backlog_seconds));
     earmark.transcriber.unblock();
 }
+
+#[test]
+fn a_bridge_that_sends_only_zeros_is_not_reported_as_listening() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    let zeros = vec![0.0; earmark_core::speech::audio::samples_in(11_000)];
+    earmark.send_packets(&packets("muted", earmark.now() - 11 * SECOND, &zeros)).unwrap();
+    assert_eq!(earmark.status().capture, "silent");
+    earmark.send_packets(&packets("unmuted", earmark.now(), &spoken(&["hello"]))).unwrap();
+    assert_eq!(earmark.status().capture, "recording");
+}

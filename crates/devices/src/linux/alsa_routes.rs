@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use alsa::{Direction, Output, PCM};
 
+use super::server_address::socket_of;
 use crate::choice::Kind;
 
 /// These come with ALSA, and only convert or discard audio.
@@ -95,11 +96,7 @@ fn find_default_route(settings: &str) -> Option<DefaultRoute> {
     if value_of("type")? != "pulse" {
         return None;
     }
-    let server = value_of("server")?;
-    let socket = PathBuf::from(server.strip_prefix("unix:").unwrap_or(server));
-    if !socket.is_absolute() {
-        return None;
-    }
+    let socket = socket_of(value_of("server")?)?;
     Some(DefaultRoute { socket, source: value_of("device").map(str::to_owned) })
 }
 

@@ -3,6 +3,7 @@
 //! cpal has such a client, but it cannot forbid the server to move a stream. When a microphone is unplugged,
 //! the server moves its streams to another source, and that may be the monitor of the speakers.
 
+use std::cmp::Reverse;
 use std::ffi::{CStr, CString};
 use std::io::{BufReader, Read};
 use std::net::Shutdown;
@@ -17,6 +18,7 @@ use pulseaudio::protocol::{
 };
 
 use super::alsa_routes::{self, DefaultRoute};
+use super::server_address;
 use crate::choice::{Device, Inventory, Kind};
 use crate::ring::{Format, RingWriter, ring};
 use crate::sound_system::{BLOCKS_PER_SECOND, SoundSystem, Stream};
@@ -29,6 +31,8 @@ const OPEN_TIMEOUT: Duration = Duration::from_secs(5);
 const DEFAULT_MONITOR: &CStr = c"@DEFAULT_MONITOR@";
 /// A message on this channel is a command. On any other channel it is audio.
 const COMMAND_CHANNEL: u32 = u32::MAX;
+/// Both servers refuse a cookie of another length, although PipeWire writes none and never looks at its bytes.
+const COOKIE_BYTES: usize = 256;
 const BYTES_PER_SAMPLE: usize = size_of::<f32>();
 
 pub(crate) struct SoundServer {
@@ -42,12 +46,13 @@ impl SoundServer {
     /// Returns `None` if no server is running, or if it does not let Earmark in.
     pub fn connect() -> Result<Option<Self>, Fault> {
         alsa_routes::silence_errors();
-        let route = match pulseaudio::socket_path_from_env() {
-            Some(socket) => Some(DefaultRoute { socket, source: None }),
-            None => alsa_routes::default_route(),
+        let sockets = server_address::sockets(|name| std::env::var(name).ok());
+        let by_variables = sockets.iter().find_map(|socket| Some((UnixStream::connect(socket).ok()?, None)));
+        let by_alsa = || {
+            let DefaultRoute { socket, source } = alsa_routes::default_route()?;
+            Some((UnixStream::connect(socket).ok()?, source))
         };
-        let Some(DefaultRoute { socket, source }) = route else { return Ok(None) };
-        let Ok(socket) = UnixStream::connect(socket) else { return Ok(None) };
+        let Some((socket, source)) = by_variables.or_else(by_alsa) else { return Ok(None) };
         let named_source = source.and_then(|name| CString::new(name).ok());
         let mut server = Self {
             socket: BufReader::new(socket),
@@ -65,11 +70,13 @@ impl SoundServer {
     fn log_in(&mut self) -> Result<(), ProtocolError> {
         self.socket.get_ref().set_read_timeout(Some(REPLY_TIMEOUT))?;
         let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
+        let mut cookie = cookie.unwrap_or_default();
+        cookie.resize(COOKIE_BYTES, 0);
         let reply: protocol::AuthReply = self.request(Command::Auth(protocol::AuthParams {
             version: protocol::MAX_VERSION,
             supports_shm: false,
             supports_memfd: false,
-            cookie: cookie.unwrap_or_default(),
+            cookie,
         }))?;
         self.protocol_version = reply.version.min(protocol::MAX_VERSION);
 
@@ -97,10 +104,19 @@ impl SoundServer {
     }
 
     fn list_sources(&mut self) -> Result<Inventory, ProtocolError> {
-        let sources: Vec<SourceInfo> = self.request(Command::GetSourceInfoList)?;
+        let mut sources: Vec<SourceInfo> = self.request(Command::GetSourceInfoList)?;
+        sources.sort_by_key(|source| Reverse(priority(source)));
+        let mut default_input = self.source(&self.default_source.clone())?.as_ref().map(describe);
+        // A source that the user named in ALSA's settings is the user's own choice.
+        if let Some(device) = &mut default_input
+            && device.kind == Kind::Bluetooth
+            && self.default_source.as_c_str() != protocol::DEFAULT_SOURCE
+        {
+            device.kind = Kind::Microphone;
+        }
         Ok(Inventory {
             inputs: sources.iter().map(describe).collect(),
-            default_input: self.source(&self.default_source.clone())?.as_ref().map(describe),
+            default_input,
             playback: self.source(DEFAULT_MONITOR)?.as_ref().map(describe),
         })
     }
@@ -231,8 +247,32 @@ fn describe(source: &SourceInfo) -> Device {
     Device {
         name: source.description.as_ref().unwrap_or(&source.name).to_string_lossy().into_owned(),
         id: source.name.to_string_lossy().into_owned(),
-        kind: if source.monitor_of_sink_index.is_some() { Kind::Monitor } else { Kind::Microphone },
+        kind: kind_of(source),
     }
+}
+
+fn kind_of(source: &SourceInfo) -> Kind {
+    // Since version 0.5, WirePlumber puts a source of its own before a headset's, and only its name shows that.
+    let is_bluetooth = property(source, c"device.bus") == Some("bluetooth")
+        || property(source, c"device.api").is_some_and(|api| api.starts_with("bluez"))
+        || source.name.to_bytes().starts_with(b"bluez_");
+    if source.monitor_of_sink_index.is_some() {
+        Kind::Monitor
+    } else if is_bluetooth {
+        Kind::Bluetooth
+    } else {
+        Kind::Microphone
+    }
+}
+
+/// How much the source is preferred as the default. WirePlumber gives a number, and a sound card comes next.
+fn priority(source: &SourceInfo) -> (u32, bool) {
+    let number = property(source, c"priority.session").and_then(|number| number.parse().ok());
+    (number.unwrap_or(0), source.card_index.is_some())
+}
+
+fn property<'a>(source: &'a SourceInfo, name: &CStr) -> Option<&'a str> {
+    CStr::from_bytes_until_nul(source.props.get_bytes(name)?).ok()?.to_str().ok()
 }
 
 fn no_answer(error: &ProtocolError) -> Fault {

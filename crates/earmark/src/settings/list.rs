@@ -64,7 +64,7 @@ define_settings! {
         /// By default, Earmark listens to the system's default microphone.
         device: Option<String> = Example(r#""USB Audio""#), parse::text;
         /// Listen to the first of these microphones that is plugged in, and to no other.
-        /// Use it to keep Earmark away from Bluetooth headphones.
+        /// On macOS, use it to keep Earmark away from Bluetooth headphones.
         preferred_devices: Option<Vec<String>> = Example(r#"["USB Audio", "Built-in"]"#), parse::names;
         /// Also capture what this computer plays, such as the other side of a call.
         system_audio: bool = Default("false"), parse::switch;

@@ -14,7 +14,9 @@ pub fn status(status: &GetStatusResponse) -> Vec<Row> {
         add("input level", &format!("{level:.0} dB"));
     }
     if let Some(state) = &status.system_audio {
-        add("system audio", state);
+        let cause =
+            if state == "silent" { ": nothing is playing, or recording it is not permitted" } else { "" };
+        add("system audio", &format!("{state}{cause}"));
     }
     for name in &status.bridges {
         add("bridge", &format!("{name} is sending"));

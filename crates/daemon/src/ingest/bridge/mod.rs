@@ -7,6 +7,7 @@ mod message;
 mod privacy_filter;
 mod session;
 mod streams;
+mod zeros;
 
 pub(crate) use message::{BridgeMessage, Payload, StreamKey};
 pub(crate) use privacy_filter::PrivacyFilter;

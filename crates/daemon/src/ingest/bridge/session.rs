@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use earmark_core::model::device::bridge_name;
 use earmark_core::ports::Clock;
 use earmark_core::speech::audio::samples_in;
 use earmark_core::speech::timeline::{DRIFT_LIMIT, Packet};
@@ -10,6 +11,7 @@ use earmark_store::{Addition, Stream, StreamProgress, StreamState};
 
 use super::message::{BridgeMessage, MessageDecoder, StreamKey, is_plausible_capture_time};
 use super::privacy_filter::PrivacyFilter;
+use super::zeros::Zeros;
 use crate::ingest::capacity::Capacity;
 use crate::ingest::recorder::{Recorder, RecorderFactory};
 use crate::library::Library;
@@ -29,6 +31,7 @@ pub(crate) struct SessionContext {
     pub recorders: RecorderFactory,
     pub capacity: Capacity,
     pub privacy_filter: PrivacyFilter,
+    pub zeros: Zeros,
 }
 
 pub(super) struct Session {
@@ -147,6 +150,9 @@ impl Session {
             self.progress.next_sample = packet.first_sample;
         }
         let (device, start) = (&self.progress.stream.device, self.progress.heard_until());
+        if let Some(bridge) = bridge_name(device) {
+            self.context.zeros.count(bridge, &packet.samples);
+        }
         self.context.privacy_filter.mute_excluded(device, start, &mut packet.samples)?;
         self.record(&packet.samples)
     }

@@ -55,6 +55,13 @@ impl Bridges {
         Ok(names.into_iter().map(str::to_owned).collect())
     }
 
+    /// Those of them that send more than zeros.
+    pub fn heard_names(&self) -> Result<Vec<String>> {
+        let mut names = self.live_names()?;
+        names.retain(|name| !self.context.zeros.is_silent(name));
+        Ok(names)
+    }
+
     /// Ends the open utterances of the streams that have stopped sending, so that their words become lines.
     pub fn end_stalled_utterances(&self) -> Result<()> {
         // Loading a session needs the voice detector, and this thread must not wait for a download.
