@@ -34,7 +34,9 @@ def sides(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("room", "on_loudspeakers"), [("pulseaudio", False), ("pulseaudio", True), ("pipewire", False)], indirect=["room"]
+    ("room", "on_loudspeakers"),
+    [("pulseaudio", False), ("pulseaudio", True), ("pipewire", False)],
+    indirect=["room"],
 )
 def test_each_side_is_heard_once_in_order_and_marked_by_voice(home, room, scratch, sides, on_loudspeakers):
     mine, theirs = sides

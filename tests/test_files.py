@@ -133,7 +133,9 @@ def test_a_dry_run_shows_what_would_be_stored_and_stores_nothing(home):
     teams = ROOT / "crates/formats/tests/files/products/teams-document.txt"
     printed = home.ok("import", "--dry-run", teams, SPEECH / "conversation.wav", "--me", "Tobias Wren")
     assert "1 memory with 4 lines; nothing was stored" in printed
-    assert "Start: 2026-03-05T17:00:03+08:00, by its own times\n  People: Odile Marsh, Ines Calloway" in printed
+    assert (
+        "Start: 2026-03-05T17:00:03+08:00, by its own times\n  People: Odile Marsh, Ines Calloway" in printed
+    )
     assert "[17:00:07] (Me) Then we should clear the attic first." in printed and "s of audio" in printed
     preview = home.json("import", "--dry-run", teams, "--at", "2026-04-01 10:00", "--me", "Bob")
     assert (preview["started_at"], preview["time_source"]) == ("2026-04-01T10:00:03+08:00", "--at")

@@ -6,18 +6,24 @@ import subprocess
 from support import eventually
 
 START_TIMEOUT_SECONDS = 60
-# These settings keep WirePlumber away from the computer's own devices. Version 0.4 reads Lua, and 0.5 the last file.
-WITHOUT_HARDWARE = {
-    "main.lua.d/89-test.lua": """
+PIPEWIRE_SETTINGS = {
+    # Without real-time priority, a busy computer misses short cycles, and their audio is lost.
+    "pipewire/pipewire.conf.d/test.conf": """
+        context.properties = { default.clock.min-quantum = 8192, default.clock.max-quantum = 8192 }
+    """,
+    # The rest keeps WirePlumber away from real devices. Version 0.4 reads Lua, and 0.5 does not.
+    "wireplumber/main.lua.d/89-test.lua": """
         for _, monitor in ipairs { alsa_monitor, v4l2_monitor, libcamera_monitor } do
             monitor.enable = function() end
         end
         default_access.properties["enable-flatpak-portal"] = false
     """,
-    "bluetooth.lua.d/90-enable-all.lua": "",
-    "wireplumber.conf.d/test.conf": """
+    "wireplumber/bluetooth.lua.d/90-enable-all.lua": "",
+    "wireplumber/wireplumber.conf.d/test.conf": """
         wireplumber.profiles = {
-            main = { hardware.audio = disabled, hardware.bluetooth = disabled, hardware.video-capture = disabled }
+            main = {
+                hardware.audio = disabled, hardware.bluetooth = disabled, hardware.video-capture = disabled
+            }
         }
     """,
 }
@@ -59,7 +65,7 @@ class VirtualRoom:
         return None if done.returncode else done.stdout.strip()
 
     def make_default(self, kind, name):
-        """`kind` is "source" or "sink". WirePlumber learns of a device, and then of the wish, a little later."""
+        """`kind` is "source" or "sink". WirePlumber learns of a new device a little later."""
 
         def is_default():
             self.control(f"set-default-{kind}", name, check=False)
@@ -97,14 +103,16 @@ class PipeWireRoom(VirtualRoom):
 
     def open(self):
         self.address = f"unix:{self.folder}/pulse/native"
-        for path, content in WITHOUT_HARDWARE.items():
-            file = self.folder / "wireplumber" / path
+        for path, content in PIPEWIRE_SETTINGS.items():
+            file = self.folder / path
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(content)
         self.environment = {
             "PATH": os.environ["PATH"],
             **dict.fromkeys(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"], str(self.folder)),
-            **dict.fromkeys(["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"], f"unix:path={self.folder}/no-bus"),
+            **dict.fromkeys(
+                ["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"], f"unix:path={self.folder}/no-bus"
+            ),
         }
         self.programs = [self.launch("pipewire")]
         eventually(lambda: self.succeeds("pw-cli", "info", "0"), START_TIMEOUT_SECONDS)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use earmark_core::model::memory::is_reserved_name;
 
 use crate::cue::Cue;
-use crate::names::Candidates;
+use crate::names::{Candidates, may_begin_with_name};
 use crate::speaker::{SpeakerLabel, split_label};
 
 /// Captions begin with one of these where another person speaks.
@@ -74,7 +74,7 @@ fn hold_each_speaker(cues: &mut [Cue]) {
     let mut speaker = SpeakerLabel::Unknown;
     for Cue { utterance, has_label, .. } in cues {
         let is_someone_else = CHANGE_OF_SPEAKER.iter().any(|sign| utterance.text.starts_with(sign))
-            || split_label(&utterance.text).is_some_and(|(label, _)| is_reserved_name(label));
+            || may_begin_with_name(&utterance.text);
         if *has_label || is_someone_else {
             speaker = utterance.speaker.clone();
         } else {

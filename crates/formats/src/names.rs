@@ -7,7 +7,7 @@ use earmark_core::limits::MAX_NAME_CHARS;
 use earmark_core::text::is_cjk;
 use regex::Regex;
 
-use crate::speaker::{MAX_WORDS_IN_LABEL, SpeakerLabel};
+use crate::speaker::{MAX_WORDS_IN_LABEL, SpeakerLabel, split_label};
 use crate::text::pattern;
 
 /// A Chinese name with a department before it may have this many characters.
@@ -65,6 +65,15 @@ pub(crate) fn reads_like_name(text: &str) -> bool {
         && name.split_whitespace().all(has_capital)
         && cjk_characters(name) <= MAX_CJK_CHARACTERS_IN_PLAIN_NAME;
     is_plain_name || matches!(SpeakerLabel::of(name), SpeakerLabel::Anonymous(_))
+}
+
+/// Whether `text` begins with what may be another speaker's name, so that the last name must not hold for it.
+pub(crate) fn may_begin_with_name(text: &str) -> bool {
+    split_label(text).is_some_and(|(label, _)| {
+        !text.starts_with(['[', '('])
+            && label.split_whitespace().count() <= 2
+            && !EVERYDAY_WORD.is_match(label)
+    })
 }
 
 /// Whether `label` names a fact about a meeting, as `Date` does.

@@ -9,7 +9,7 @@ use crate::entry::{Entry, Sink};
 use crate::error::{Error, Result};
 use crate::format::Format;
 use crate::options::ReadOptions;
-use crate::text::{read_transcript, without_layout};
+use crate::text::{read_transcript, without_colours, without_layout};
 use crate::{bee, limitless, limits, omi, records, subtitles, timed_json, timed_text};
 
 /// What is known about a file as a whole.
@@ -60,7 +60,7 @@ fn read_into(mut file: impl Read + Seek, options: &ReadOptions, sink: Sink) -> R
         Content::BeeJson(layout) => bee::read_json(file, layout, options, sink).and(Ok(Format::Bee))?,
         Content::BeeMarkdown => bee::read_markdown(&read_plain(file)?, options, sink).and(Ok(Format::Bee))?,
         Content::Subtitles => {
-            started = subtitles::parse(&read_transcript(file)?)?.emit(options, sink)?;
+            started = subtitles::parse(&without_colours(&read_transcript(file)?))?.emit(options, sink)?;
             Format::Subtitles
         }
         Content::TimedText => {

@@ -1,5 +1,6 @@
 //! Text files as people save them: UTF-8, or UTF-16 with a byte order mark, and with any line ending.
 
+use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::LazyLock;
 
@@ -68,8 +69,12 @@ pub(crate) fn read_transcript(mut file: impl Read + Seek) -> Result<String> {
 
 /// `text` without what copying from a document or a terminal adds: spaces that do not break, and colour codes.
 pub(crate) fn without_layout(text: &str) -> String {
+    without_colours(text).replace('\u{a0}', " ")
+}
+
+pub(crate) fn without_colours(text: &str) -> Cow<'_, str> {
     static COLOUR_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
-    COLOUR_CODE.replace_all(text, "").replace('\u{a0}', " ")
+    COLOUR_CODE.replace_all(text, "")
 }
 
 /// The lines of `text` that are not blank, trimmed, and each with its number.

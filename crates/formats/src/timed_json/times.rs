@@ -99,7 +99,9 @@ pub(super) fn unit_of(list: &List) -> Result<Millis> {
     }
     slownesses.sort_by(f64::total_cmp);
     let slowness = slownesses.get(slownesses.len() / 2).copied().unwrap_or(0.0);
-    let is_whisper = keys::WHISPER_LISTS.contains(&list.key);
+    // whisper always counts in seconds, and never calls an end `stop`.
+    let is_whisper = keys::WHISPER_LISTS.contains(&list.key)
+        && list.entries.iter().all(|entry| entry.get("stop").is_none());
     if slowness >= MIN_SLOWNESS_OF_MILLISECONDS && (are_whole || !is_whisper) {
         Ok(1)
     } else if !are_whole || is_whisper {

@@ -128,7 +128,9 @@ pub(super) fn find(rows: &[Row]) -> Result<(Shape, Vec<Heading<'_>>)> {
             words: part("words").unwrap_or_default(),
         });
     }
-    Ok((shape, without_speech(headings, rows.len())))
+    let headings = without_speech(headings, rows.len());
+    let is_shape_left = headings.iter().any(|heading| heading.shape == shape);
+    Ok((if is_shape_left { shape } else { Shape::TimeAlone }, headings))
 }
 
 fn commonest_shape(rows: &[Row]) -> (Shape, &'static Regex) {
@@ -185,9 +187,11 @@ fn without_speech(mut found: Vec<Heading>, row_count: usize) -> Vec<Heading> {
     while let Some(heading) = found.next() {
         let is_known_speaker = heading.name.is_some_and(|name| names.recurs(name) && names.is_name(name));
         let previous = headings.last();
+        // People do not speak of hours, minutes and seconds, but a header may give the meeting's length so.
+        let may_be_length = previous.is_none() && heading.shape == Shape::TimeAlone;
         let is_speech = heading.shape.is_loose()
             && !is_known_speaker
-            && !heading.has_hours
+            && (!heading.has_hours || may_be_length)
             && (is_out_of_order(&heading, previous, found.peek())
                 || is_misplaced(&heading, previous, row_count));
         if !is_speech {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::headings::{self, Heading, Shape};
 use super::page::{MEET_TITLE, Page, Row};
 use crate::error::{Error, Result};
-use crate::names::{Candidates, Verdict, are_initials_of, may_be_name, without_brackets};
+use crate::names::{Candidates, Verdict, are_initials_of, is_header_field, may_be_name, without_brackets};
 use crate::speaker::split_label;
 use crate::text::pattern;
 
@@ -47,9 +47,14 @@ impl<'a> Layout<'a> {
         if shape == Shape::Console {
             return Ok(Some(layout));
         }
-        let labelled_rows = rows.iter().filter(|row| split_label(&row.text).is_some()).count();
+        let labels = rows.iter().filter_map(|row| split_label(&row.text));
+        let labelled_rows = labels.filter(|(label, _)| !is_header_field(label)).count();
         let other_headings = layout.headings.iter().filter(|each| each.shape != Shape::TimeAlone).count();
-        if page.has_signs_of_meet && other_headings * 2 < labelled_rows && other_headings < 2 {
+        if page.has_signs_of_meet
+            && other_headings < 2
+            && other_headings * 2 < labelled_rows
+            && layout.headings.len() <= labelled_rows * 4
+        {
             layout.headings.retain(|heading| heading.shape == Shape::TimeAlone);
             layout.shape = Shape::TimeAlone;
             layout.is_meet = true;
@@ -149,9 +154,17 @@ impl<'a> Layout<'a> {
             let takes_all = candidates.fills_every_turn();
             let is_name = |text: &str| candidates.is_name(text) || (takes_all && may_be_name(text));
             let names: Vec<_> = places.iter().copied().filter(|(_, text)| is_name(text)).collect();
-            // The first turn cannot leave its name out, as a later turn of the same speaker can.
+            let is_in_most_turns = names.len() * 2 > self.headings.len();
+            let has_repeat = names.iter().any(|(_, name)| candidates.recurs(name));
+            // Names that are written only at a change of speaker begin with the first turn.
             let has_first = names.first().is_some_and(|&(position, _)| position == 0);
-            (if has_first && names.len() > 1 { candidates.verdict() } else { Verdict::Speech }, names)
+            let verdict = match candidates.verdict() {
+                _ if names.len() < 2 || !(has_first || is_in_most_turns) => Verdict::Speech,
+                // A few rows that never come again may be the titles of chapters.
+                Verdict::Names if !is_in_most_turns && !has_repeat => Verdict::Unclear,
+                verdict => verdict,
+            };
+            (verdict, names)
         };
         match (judge(&above), judge(&below)) {
             ((Verdict::Speech, _), (Verdict::Speech, _)) => {}

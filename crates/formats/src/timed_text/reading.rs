@@ -10,7 +10,7 @@ use super::page::{Page, Row};
 use crate::cue::{Cue, estimate_ends};
 use crate::error::{Error, Result};
 use crate::format::Format;
-use crate::names::{Candidates, is_header_field};
+use crate::names::{Candidates, is_header_field, may_begin_with_name};
 use crate::speaker::{SpeakerLabel, split_label};
 use crate::timeline::{Clock, Timeline};
 use crate::utterance::Utterance;
@@ -161,6 +161,7 @@ impl<'a> Turns<'a> {
         let layout = self.layout;
         let speaker = match heading.name {
             Some(name) => Some(SpeakerLabel::of(name)),
+            None if body.first().is_some_and(|row| may_begin_with_name(&row.text)) => None,
             // A name holds until the next one. Only Otter leaves it out where it does not know the speaker.
             None if layout.shape != Shape::NameAndGap => {
                 self.cues.last().filter(|last| last.has_label).map(|last| last.utterance.speaker.clone())
@@ -169,7 +170,8 @@ impl<'a> Turns<'a> {
         };
         let is_only_a_time = heading.shape == Shape::TimeAlone
             && heading.name.is_none()
-            && (layout.is_meet || body.first().is_some_and(|row| self.turn_in(row, true).is_some()));
+            && ((layout.is_meet && !self.cues.is_empty())
+                || body.first().is_some_and(|row| self.turn_in(row, true).is_some()));
         if !is_only_a_time {
             self.cues.push(cue_at(layout, heading, speaker, heading.words.trim()));
         }

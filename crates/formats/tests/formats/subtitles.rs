@@ -98,6 +98,18 @@ fn no_name_is_guessed_from_a_sound_or_where_every_known_speaker_is_named() {
         &srt(&["Kim: We sail.", "Kim: At noon.", "Who said that?", "Bo: Good."]),
         &["0 [Kim] We sail.", "1 [Kim] At noon.", "2 [] Who said that?", "3 [Bo] Good."],
     );
+    check(
+        &srt(&["Kim: We sail.", "At noon.", "Or so.", "Ana: Good.", "Very.", "bo: No.", "Never."]),
+        &[
+            "0 [Kim] We sail.",
+            "1 [Kim] At noon.",
+            "2 [Kim] Or so.",
+            "3 [Ana] Good.",
+            "4 [Ana] Very.",
+            "5 [] bo: No.",
+            "6 [] Never.",
+        ],
+    );
     let sounds = srt(&["[Music] We sail.", "At noon.", "Or so.", "[Applause] Good.", "Very."]);
     assert!(read(sounds.as_bytes()).unwrap()[0].people.is_empty());
 }

@@ -91,6 +91,10 @@ fn the_header_gives_the_start() {
     ] {
         assert_eq!(own_start(&file, 8), format!("2026-03-05T{start}+00:00"), "{file}");
     }
+    for row in ["Duration  20:00", "00:20:00\nRecorded by Kim"] {
+        check(&format!("Roof repairs\n{row}\n{}", product_file("name-above-time.txt")), &ROOF);
+    }
+    check("Ferry - Transcript\nDate: today\n0:00\nWe sail.\n0:04\nGood.\n", &["0 [] We sail.", "4 [] Good."]);
     let exported = fields.replace("Duration: 20 seconds", "Exported: 2026-03-06 10:00\nProject: Roof");
     check(&exported, &ROOF);
     assert_eq!(own_start(&exported, 8), "1970-01-01T00:00:00+00:00");
@@ -129,6 +133,10 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
             "line 1: it is not clear whether the times are hours and minutes",
         ),
         ("Kim  0:00\nWe sail.\nBo  0:75\nGood.\n", "line 3: expected times like"),
+        (
+            "Intro\n0:00\nwe\n0:02\nsail\n0:04\nat\nBoats\n0:06\nnoon\n",
+            "line 2: it is not clear whether the rows",
+        ),
         ("Programme\n09:00 Welcome\n10:30 Coffee\n", "line 1: it is text, but not"),
         ("Kim  10:30 AM\nWe sail.\nBo  10:31 AM\nGood.\n", "line 1: it is text, but not"),
         ("00:01:02\tKim:\ta link\n00:01:09\tBo:\tthanks\n", "line 1: it is text, but not"),
