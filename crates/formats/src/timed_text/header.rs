@@ -6,7 +6,7 @@ use earmark_core::time::{DAY, HOUR, MINUTE, Millis, find_in, zoned};
 use jiff::tz::{Offset, TimeZone};
 use regex::Regex;
 
-use super::page::MEET_TITLE;
+use super::page::{FATHOM_LINK, MEET_TITLE};
 use crate::speaker::split_label;
 use crate::text::pattern;
 
@@ -49,7 +49,7 @@ pub(super) fn title(rows: &[&str]) -> Option<String> {
         return Some(NOT_A_NAME.replace_all(&found[1], "").into_owned());
     }
     match rows {
-        [first, second, ..] if second.starts_with("VIEW RECORDING") => {
+        [first, second, ..] if second.starts_with(FATHOM_LINK) => {
             Some(FATHOM_TITLE.replace(first, "$1").into_owned())
         }
         _ => None,

@@ -6,7 +6,7 @@ use earmark_core::time::{MINUTE, Millis};
 use regex::Regex;
 
 use super::headings::{self, Heading, Shape};
-use super::page::{MEET_TITLE, Page, Row};
+use super::page::{FATHOM_LINK, MEET_TITLE, Page, Row};
 use crate::error::{Error, Result};
 use crate::names::{Candidates, Verdict, are_initials_of, is_header_field, may_be_name, without_brackets};
 use crate::speaker::split_label;
@@ -115,7 +115,9 @@ impl<'a> Layout<'a> {
         }
         let candidates =
             Candidates::new(positions.iter().map(|&position| as_name(self.headings[position].words)));
-        match candidates.verdict() {
+        let is_fathom =
+            self.rows[..self.headings[0].index].iter().any(|row| row.text.starts_with(FATHOM_LINK));
+        match if is_fathom { Verdict::Names } else { candidates.verdict() } {
             Verdict::Speech => return Ok(()),
             Verdict::Unclear => {
                 return Err(self.unclear(positions[0], "what follows each time is a speaker or speech"));

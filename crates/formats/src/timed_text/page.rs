@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use earmark_core::time::Millis;
 use regex::Regex;
 
-use crate::names::{may_be_name, reads_like_name};
+use crate::names::{are_initials_of, may_be_name, reads_like_name};
 use crate::subtitles::parse_time;
 use crate::text::{self, pattern};
 
+/// The second row of Fathom's header begins with this.
+pub(super) const FATHOM_LINK: &str = "VIEW RECORDING";
 const MEET_DISCLAIMER: &str = "This editable transcript was computer generated";
 /// Nobody said these parts of a row.
 const NOTICES: [&str; 6] = [
@@ -69,7 +71,8 @@ impl Page {
             if page.length.is_some() {
                 break;
             }
-            if is_teams_notice(row) {
+            if let Some(name) = name_in_teams_notice(row) {
+                page.rows.pop_if(|above| are_initials_of(&above.text, name));
                 page.has_signs_of_teams = true;
                 continue;
             }
@@ -92,14 +95,14 @@ fn meet_length(row: &str) -> Option<Millis> {
     parse_time(&MEET_ENDING.captures(row)?[1])
 }
 
-fn is_teams_notice(row: &str) -> bool {
+fn name_in_teams_notice(row: &str) -> Option<&str> {
     if !row.ends_with("transcription") && !row.ends_with("meeting") {
-        return false;
+        return None;
     }
-    TEAMS_NOTICE.captures(row).is_some_and(|found| {
-        let name = &found["name"];
-        let is_pronoun = ["I", "We", "You", "He", "She", "They"].contains(&name);
-        let is_one_word = may_be_name(name) && !name.contains(' ');
-        !is_pronoun && (reads_like_name(name) || (is_one_word && found.name("transcription").is_some()))
-    })
+    let found = TEAMS_NOTICE.captures(row)?;
+    let name = found.name("name")?.as_str();
+    let is_pronoun = ["I", "We", "You", "He", "She", "They"].contains(&name);
+    let is_one_word = may_be_name(name) && !name.contains(' ');
+    let is_name = reads_like_name(name) || (is_one_word && found.name("transcription").is_some());
+    if is_name && !is_pronoun { Some(name) } else { None }
 }

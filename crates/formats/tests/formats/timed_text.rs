@@ -48,7 +48,8 @@ fn a_name_holds_until_the_next_one() {
 #[test]
 fn teams_pane_loses_its_initials_and_its_doubled_names_and_times() {
     check(
-        &product_file("teams-copied.txt").replace("He needs two dry days.", "about 5 minutes"),
+        &(product_file("teams-copied.txt").replace("He needs two dry days.", "about 5 minutes")
+            + "OM\nOdile Marsh stopped transcription\n"),
         &[
             ROOF[0],
             "2 [Odile Marsh] about 5 minutes",
@@ -111,6 +112,10 @@ fn a_time_that_somebody_mentions_is_speech_and_a_notice_is_not() {
         "0:00 - Kim\n  We sail.\n  ACTION ITEM: Book it - WATCH: https://example.com/a?t=1  At noon.\n0:04 - Bo\n  Good.\n",
         &["0 [Kim] We sail. At noon.", "4 [Bo] Good."],
     );
+    check(
+        "Call - May 19\nVIEW RECORDING - 1 min\n0:00 - kim (Acme)\n  We sail.\n0:04 - iPhone\n  Good.\n",
+        &["0 [kim] We sail.", "4 [iPhone] Good."],
+    );
     check("0:00\nwe sail\n0:04\nOkay\n0:09\nat noon\n", &["0 [] we sail", "4 [] Okay", "9 [] at noon"]);
 }
 
@@ -146,7 +151,7 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
     }
 }
 
-/// The ids are those that the release `c72dfb4` gave.
+/// A file is known again by its id, so these must never change.
 #[test]
 fn what_an_earlier_release_read_rightly_keeps_its_id_and_the_name_of_its_format() {
     for (file, format, id) in [

@@ -112,7 +112,8 @@ impl Preview {
         self.started_at.get_or_insert_with(|| rfc3339(record.started, zone));
         self.memory_count += 1;
         self.line_count += record.lines.len();
-        for name in &record.people {
+        // The participants leave out whoever said only a few words.
+        for name in record.lines.iter().filter_map(|line| line.person.as_ref()).chain(&record.people) {
             if self.people.len() < PEOPLE_SHOWN && !self.people.contains(name) {
                 self.people.push(name.clone());
             }
