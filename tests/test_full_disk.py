@@ -128,3 +128,14 @@ def test_kept_audio_gives_way_oldest_first_before_the_disk_fills(home, disk):
     disk.fill()
     eventually(lambda: not disk.contains("OpusHead"))
     assert len(home.lines()) == line_count
+
+
+def test_a_vault_on_a_full_disk_keeps_the_users_words_and_forgetting_reaches_it(home, disk):
+    home.environment["EARMARK_NOTES_FOLDER"] = str(home.path / "vault")
+    home.import_records(memory("first", 9), memory("second", 9))
+    assert disk.shell('echo "My own words." >> "$0/vault/2026-03-01.md"').returncode == 0
+    assert disk.shell('grep -q "Id: first" "$0/vault/2026-03-01.md"').returncode == 0
+    disk.fill()
+    home.ok("forget", "first", "--yes")
+    note = disk.shell('cat "$0/vault/2026-03-01.md"').stdout
+    assert "My own words." in note and "Id: second" in note and not disk.contains("firstzxq")

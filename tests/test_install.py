@@ -10,7 +10,9 @@ import stat
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from support import PARAKEET, RECORDS, ROOT, SPEECH, eventually, models_without
 
@@ -47,13 +49,16 @@ def test_setup_goes_from_nothing_to_passing_every_check(home, room, scratch):
     ]
     choice = 1 + ["room_microphone" in row for row in home.ok("devices").splitlines()].index(True)
     with subprocess.Popen(speaker, env=room.environment) as talking:
-        printed = home.ok("setup", stdin=f"EN\n{choice}\ny\ny\ny\ny\n14\nhttp://127.0.0.1:1/v1\nsmall\n")
+        answers = f"EN\n{choice}\ny\ny\ny\ny\n14\nhttp://127.0.0.1:1/v1\nsmall\nAna\nSiobhan，王工\n\n{scratch}/vault\n"
+        printed = home.ok("setup", stdin=answers)
         after = verdicts(home)
         talking.terminate()
     assert "That would be marked Me." in printed
     assert '\nlanguage = "en"\n' in (home.path / "config.toml").read_text()
     assert '\ndevice = "room_microphone"\n' in (home.path / "config.toml").read_text()
     assert "other people's voices" in printed
+    assert '\nvocabulary = ["Ana", "Siobhan", "王工"]\n' in (home.path / "config.toml").read_text()
+    assert after["notes in"].endswith("/vault")
     assert "\nkeep_audio_days = 14\n" in (home.path / "config.toml").read_text()
     assert "leave Earmark's process" in printed
     assert '\nsummary_url = "http://127.0.0.1:1/v1"\n' in (home.path / "config.toml").read_text()
@@ -247,3 +252,26 @@ def test_every_command_has_an_example_and_completions(home):
         assert f"Examples:\n  earmark {command}" in home.ok(command, "--help")
         assert f"earmark,{command})" in bash and f"({command})" in zsh and f'-a "{command}"' in fish
     subprocess.run(["bash", "-n"], input=bash, text=True, check=True)
+
+
+def test_setup_learns_a_voice_from_a_file_and_ends_with_a_first_line(home, room, scratch):
+    samples, rate = soundfile.read(SPEECH / "conversation.wav")
+    soundfile.write(scratch / "long.wav", np.tile(samples, 10), rate)
+    home.environment["EARMARK_ASR_MODEL"] = "tiny"
+    home.start()
+    answers = {"of you alone": f"'{SPEECH / 'enrolment.wav'}'", "a first line now": "y"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    printed = ""
+    with (
+        room.play(scratch / "long.wav") as talking,
+        subprocess.Popen(["earmark", "setup"], env=home.environment, bufsize=0, **pipes) as setup,
+    ):
+        while more := setup.stdout.read(4096).decode():
+            printed += more
+            # A question is the only row without a line break.
+            if printed.endswith((": ", "] ")):
+                question = printed.splitlines()[-1]
+                answer = next((text for words, text in answers.items() if words in question), "")
+                setup.stdin.write(f"{answer}\n".encode())
+        talking.terminate()
+    assert "Earmark heard" in printed and home.json("status")["enrolled"], printed

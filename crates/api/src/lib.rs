@@ -5,6 +5,8 @@ mod names;
 use std::error::Error as _;
 use std::path::{Path, PathBuf};
 
+use tonic::codegen::http::{HeaderMap, HeaderValue};
+use tonic::metadata::MetadataMap;
 use tonic::transport::{Channel, Endpoint};
 
 pub use names::mark_names;
@@ -34,6 +36,18 @@ pub async fn connect(socket: &Path) -> Result<Client, NoDaemon> {
 pub async fn channel(socket: &Path) -> Result<Channel, NoDaemon> {
     let connected = async { Endpoint::try_from(format!("unix:{}", socket.display()))?.connect().await };
     connected.await.map_err(|error| NoDaemon { socket: socket.to_owned(), cause: root_cause(&error) })
+}
+
+/// A request on the Unix socket that has a token in this header may do only what that token may.
+pub const TOKEN_HEADER: &str = "earmark-token";
+
+/// A request that is made for the holder of `token`, or without one for the user.
+pub fn on_behalf_of<T>(token: Option<&HeaderValue>, message: T) -> tonic::Request<T> {
+    let mut headers = HeaderMap::new();
+    if let Some(token) = token {
+        headers.insert(TOKEN_HEADER, token.clone());
+    }
+    tonic::Request::from_parts(MetadataMap::from_headers(headers), tonic::Extensions::default(), message)
 }
 
 /// The message of the innermost cause. tonic's own message is only "transport error".

@@ -20,7 +20,7 @@
 //!
 //! A thread that holds one of these locks may take only those further down the list.
 //!
-//! 1. The lock against moving lines. A split or an undo holds it alone, and the other changes by the user share it.
+//! 1. The lock of the folder of notes, or the lock against moving lines. A split or an undo holds it alone, and the other changes by the user share it.
 //!    An import of records takes its own lock before this one.
 //! 2. One stream's lock: a local input's, or a bridge session's. It is held while that stream's audio is cut
 //!    into utterances, so the stream's own voice detector runs under it. No other stream waits for it.
@@ -50,6 +50,8 @@ pub use library::backup::{RestoreOptions, Restored, restore};
 pub use rpc::TcpServer;
 pub use runtime::error::Error;
 pub use runtime::home::{Home, HomeHolder, HomeLock};
+pub use runtime::integrations::{Calendar, Integrations};
+pub use runtime::last_failure::LastFailure;
 pub use runtime::models::{ModelSlot, Models};
 pub use runtime::policy::Policy;
 pub use wiring::Parts;

@@ -45,6 +45,9 @@ fn conversation(memory: &Memory, day: Millis, zone: &TimeZone) -> String {
     if !people.is_empty() {
         section += &format!("- People: {}\n", people.join(", "));
     }
+    if !memory.tags.invited.is_empty() {
+        section += &format!("- Invited: {}\n", escaped(&memory.tags.invited.join(", ")));
+    }
     if let Some(place) = &memory.tags.place {
         section += &format!("- Place: {}\n", escaped(place));
     }

@@ -5,6 +5,7 @@
 
 mod bee;
 mod budget;
+pub mod calendar;
 mod conversation;
 mod cue;
 pub mod day_note;
@@ -13,12 +14,13 @@ mod entry;
 mod error;
 mod format;
 mod json;
+pub mod kept_note;
 mod labels;
 mod limitless;
 mod limits;
 pub mod markdown;
-mod obsidian;
 mod names;
+mod obsidian;
 mod omi;
 mod options;
 mod reading;

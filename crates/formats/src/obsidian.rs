@@ -50,11 +50,7 @@ pub(crate) fn section(heading: &str, rows: impl IntoIterator<Item = String>, if_
 
 /// A commitment as a task with a box. It is ticked if it is done, and has a dash if it is cancelled.
 pub(crate) fn task(Listed { memory, tracked, request }: &Listed) -> String {
-    let mark = match tracked.state {
-        State::Open => ' ',
-        State::Done => 'x',
-        State::Cancelled | State::Dismissed => '-',
-    };
+    let mark = BOXES.iter().find(|(_, state)| *state == tracked.state).map_or('-', |(mark, _)| *mark);
     let is_named = tracked.person().is_some() && tracked.side() != Side::OwedByUser;
     let mut task =
         format!("- [{mark}] {}", if is_named { person(tracked.maker()) } else { tracked.maker().to_owned() });
@@ -86,6 +82,10 @@ pub(crate) fn task(Listed { memory, tracked, request }: &Listed) -> String {
     }
     task + "\n"
 }
+
+/// What the box of a task holds in each state.
+pub(crate) const BOXES: [(char, State); 3] =
+    [(' ', State::Open), ('x', State::Done), ('-', State::Cancelled)];
 
 /// It stands before the id of a task's commitment.
 pub(crate) const ID_LABEL: &str = "commitment ";

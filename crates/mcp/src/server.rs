@@ -1,11 +1,12 @@
 //! Answers an MCP client, by passing each call on to the daemon.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use earmark_api::{
     EditCommitmentRequest, FetchTranscriptRequest, GetContextRequest, GetPersonRequest, GetUnreadRequest,
     ListMemoryRequest, QueryMemoryRequest, RecallContextRequest, SaveNoteRequest, SaveReadingRequest,
-    SearchMemoryRequest, connect, explain,
+    SearchMemoryRequest, TOKEN_HEADER, connect, explain, on_behalf_of,
 };
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
@@ -13,8 +14,12 @@ use rmcp::model::{
     PaginatedRequestParams, Prompt, PromptMessage, Role, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
+use tonic::codegen::http::HeaderValue;
+use tonic::codegen::http::request::Parts;
 
 use crate::arguments;
 use crate::tools::{Method, Tool, Toolset};
@@ -36,25 +41,47 @@ pub async fn serve(
     socket: PathBuf,
     toolset: Toolset,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    Server { socket, toolset }.serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Server { socket, toolset, needs_token: false }.serve(rmcp::transport::stdio()).await?.waiting().await?;
     Ok(())
 }
 
-struct Server {
+/// The same tools over Streamable HTTP. Whoever serves this must put each caller's token in [`TOKEN_HEADER`].
+pub fn http_service(socket: PathBuf, toolset: Toolset) -> StreamableHttpService<Server, NeverSessionManager> {
+    // A private network gives a computer many names, and it is the token that keeps others out. The check of the
+    // origin stops a web page, also one whose name has been pointed at this computer.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts()
+        .with_allowed_origins(["http://localhost:*", "http://127.0.0.1:*"]);
+    let server = move || Ok(Server { socket: socket.clone(), toolset, needs_token: true });
+    StreamableHttpService::new(server, Arc::default(), config)
+}
+
+pub struct Server {
     socket: PathBuf,
     toolset: Toolset,
+    needs_token: bool,
 }
 
 impl Server {
     /// Returns the tool's text, or an error that the model can act on.
-    async fn call(&self, tool: &Tool, given: Map<String, Value>) -> Result<String, String> {
+    async fn call(
+        &self,
+        tool: &Tool,
+        given: Map<String, Value>,
+        token: Option<&HeaderValue>,
+    ) -> Result<String, String> {
+        if self.needs_token && token.is_none() {
+            return Err("the request has no token".to_owned());
+        }
         // Each method has its own types of request and reply, and every reply has a `text`.
         macro_rules! text_of {
             ($method:ident, $request:ty) => {{
                 let request: $request = arguments::to_request(tool, given)?;
                 // Each call makes its own connection, so that the daemon may start or restart at any time.
                 let mut daemon = connect(&self.socket).await.map_err(|error| error.to_string())?;
-                daemon.$method(request).await.map(|reply| reply.into_inner().text)
+                daemon.$method(on_behalf_of(token, request)).await.map(|reply| reply.into_inner().text)
             }};
         }
         let text = match tool.method {
@@ -119,7 +146,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let tools = self.toolset.tools();
         let Some(tool) = tools.iter().find(|tool| tool.name == request.name) else {
@@ -127,7 +154,8 @@ impl ServerHandler for Server {
             let message = format!("no tool is called {:?}; use {}", request.name, known.join(", "));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let result = match self.call(tool, request.arguments.unwrap_or_default()).await {
+        let token = context.extensions.get::<Parts>().and_then(|http| http.headers.get(TOKEN_HEADER));
+        let result = match self.call(tool, request.arguments.unwrap_or_default(), token).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(problem) => CallToolResult::error(vec![ContentBlock::text(problem)]),
         };

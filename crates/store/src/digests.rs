@@ -12,11 +12,12 @@ use crate::encoding::{from_json, to_json};
 use crate::error::Result;
 use crate::transaction::{Reader, Writer};
 
-const ORIGINS: [(&str, Origin); 4] = [
+const ORIGINS: [(&str, Origin); 5] = [
     ("lines", Origin::Lines),
     ("endpoint", Origin::Endpoint),
     ("user", Origin::User),
     ("import", Origin::Import),
+    ("calendar", Origin::Calendar),
 ];
 
 pub(crate) fn digest_from(row: &Row) -> rusqlite::Result<Option<Digest>> {

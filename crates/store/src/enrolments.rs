@@ -64,6 +64,12 @@ impl Reader<'_> {
         self.sql().value(query, [model])
     }
 
+    pub fn ignored_people(&self) -> Result<Vec<String>> {
+        self.sql().all("SELECT DISTINCT person FROM enrolments WHERE is_ignored ORDER BY person", [], |row| {
+            row.get(0)
+        })
+    }
+
     /// Returns all of a person's rows, also those without a voice.
     pub fn enrolment_ids(&self, person: Option<&str>) -> Result<Vec<EnrolmentId>> {
         self.sql().all("SELECT rowid FROM enrolments WHERE person IS ?", [person], |row| {
@@ -109,6 +115,15 @@ impl Writer<'_> {
             params![person, model, voice.duration, to_blob(&voice.embedding), memory, number, now],
         )?;
         self.raise_enrolment_revision()
+    }
+
+    /// An ignored voice no longer goes with the line that it was learnt from, since it must outlast their past.
+    pub fn set_ignored(&self, person: &str, is_ignored: bool) -> Result<()> {
+        let update =
+            "UPDATE enrolments SET is_ignored = ?1, memory = iif(?1, NULL, memory), n = iif(?1, NULL, n)
+                      WHERE person = ?2 AND forgotten IS NULL";
+        self.sql().run(update, params![is_ignored, person])?;
+        Ok(())
     }
 
     /// Removes enrolments, so that the marks that came from them go when the lines are next marked.

@@ -143,6 +143,11 @@ impl Reader<'_> {
         self.memories_where("started < ?1 AND ended < ?1 AND status <> 'ongoing'", [time])
     }
 
+    /// Returns the user's own finished recordings that have changed after `revision`.
+    pub fn own_finished_since(&self, revision: Revision) -> Result<Vec<Memory>> {
+        self.memories_where("revision > ? AND +status = 'finished' AND shared_by IS NULL", [revision.0])
+    }
+
     /// Returns the keys of the user's own recordings, also those that no tool shows yet, newest first.
     pub fn own_recordings(&self) -> Result<Vec<MemoryKey>> {
         let query = "SELECT key FROM memories WHERE status <> 'note' AND shared_by IS NULL

@@ -58,6 +58,7 @@ impl Writer<'_> {
         self.sql().run(set_times, [new.0])?;
         self.index_lines(new, &self.all_lines(new)?)?;
         self.set_tags(new, &memory.tags)?;
+        self.set_invited(new, &[])?;
         self.set_digest(new, digest)?;
         // Nothing shows in which half a participant without named lines was, so both halves list them.
         let mut people = memory.people.clone();

@@ -27,10 +27,11 @@ pub enum Relation {
     About,
     Thing,
     Place,
+    Invited,
 }
 
 impl Relation {
-    const NAMES: [(&str, Self); 9] = [
+    const NAMES: [(&str, Self); 10] = [
         ("with", Self::With),
         ("present", Self::Present),
         ("absent", Self::Absent),
@@ -40,6 +41,7 @@ impl Relation {
         ("about", Self::About),
         ("thing", Self::Thing),
         ("place", Self::Place),
+        ("invited", Self::Invited),
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -57,6 +59,7 @@ impl Reader<'_> {
             match (relation.as_str(), &mut memory.note) {
                 ("with" | "in_media", _) => memory.people.push(name),
                 ("thing", _) => memory.tags.things.push(name),
+                ("invited", _) => memory.tags.invited.push(name),
                 ("place", _) => memory.tags.place = Some(name),
                 ("actor", Some(note)) => note.actor = Some(name),
                 ("about", Some(note)) => note.about.push(name),
@@ -107,7 +110,12 @@ impl Writer<'_> {
         self.sql()
             .run("UPDATE memories SET importance = ? WHERE key = ?", params![tags.importance, key.0])?;
         self.set_names(key, Relation::Place, tags.place.as_slice())?;
+        self.set_invited(key, &tags.invited)?;
         self.set_names(key, Relation::Thing, &tags.things)
+    }
+
+    pub fn set_invited(&self, key: MemoryKey, names: &[String]) -> Result<()> {
+        self.set_names(key, Relation::Invited, names)
     }
 
     /// Gives a new memory the tags and people of `record`. Its card must be indexed afterwards.

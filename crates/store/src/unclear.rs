@@ -19,20 +19,25 @@ use crate::transaction::{Reader, Writer};
 pub struct UnclearId(pub(crate) i64);
 
 fn unclear_from(row: &Row) -> rusqlite::Result<UnclearSpeech> {
-    Ok(UnclearSpeech { after_line: row.get(0)?, start: row.get(1)?, end: row.get(2)? })
+    Ok(UnclearSpeech {
+        after_line: row.get(0)?,
+        start: row.get(1)?,
+        end: row.get(2)?,
+        is_left_out: row.get(3)?,
+    })
 }
 
 impl Reader<'_> {
     /// Returns a memory's stretches that come after line `after_line` or later, in order.
     pub fn unclear_speech(&self, memory: MemoryKey, after_line: u32) -> Result<Vec<UnclearSpeech>> {
-        let query = "SELECT after_line, start, end FROM unclear_speech
+        let query = "SELECT after_line, start, end, is_left_out FROM unclear_speech
                      WHERE memory = ? AND after_line >= ? ORDER BY after_line, start";
         self.sql().all(query, params![memory.0, after_line], unclear_from)
     }
 
     /// Returns the stray stretches of `device`, or of all devices, from `since` on, in order.
     pub fn stray_unclear_speech(&self, device: Option<&str>, since: Millis) -> Result<Vec<UnclearSpeech>> {
-        let query = "SELECT after_line, start, end FROM unclear_speech
+        let query = "SELECT after_line, start, end, is_left_out FROM unclear_speech
                      WHERE memory IS NULL AND device = coalesce(?, device) AND start >= ? ORDER BY start";
         self.sql().all(query, params![device, since], unclear_from)
     }
@@ -40,17 +45,20 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn add_unclear_speech(&self, memory: MemoryKey, stretch: &UnclearSpeech) -> Result<UnclearId> {
-        let insert =
-            "INSERT INTO unclear_speech (memory, after_line, start, end) VALUES (?, ?, ?, ?) RETURNING id";
+        let insert = "INSERT INTO unclear_speech (memory, after_line, start, end, is_left_out) VALUES (?, ?, ?, ?, ?) RETURNING id";
         self.sql()
-            .value(insert, params![memory.0, stretch.after_line, stretch.start, stretch.end])
+            .value(
+                insert,
+                params![memory.0, stretch.after_line, stretch.start, stretch.end, stretch.is_left_out],
+            )
             .map(UnclearId)
     }
 
-    pub fn add_stray_unclear_speech(&self, device: &str, period: &Range<Millis>) -> Result<UnclearId> {
-        let insert =
-            "INSERT INTO unclear_speech (device, after_line, start, end) VALUES (?, 0, ?, ?) RETURNING id";
-        self.sql().value(insert, params![device, period.start, period.end]).map(UnclearId)
+    pub fn add_stray_unclear_speech(&self, device: &str, stretch: &UnclearSpeech) -> Result<UnclearId> {
+        let insert = "INSERT INTO unclear_speech (device, after_line, start, end, is_left_out) VALUES (?, 0, ?, ?, ?) RETURNING id";
+        self.sql()
+            .value(insert, params![device, stretch.start, stretch.end, stretch.is_left_out])
+            .map(UnclearId)
     }
 
     /// Deletes a stretch that has become the last `line` of `memory`. The stretches after it now follow that line.

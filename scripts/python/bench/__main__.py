@@ -8,6 +8,7 @@ from bench import (
     calls,
     corpus,
     files,
+    ignoring,
     kills,
     life,
     live,
@@ -28,6 +29,7 @@ PARTS = (
     "voices",
     "calls",
     "people",
+    "ignoring",
     "second-pass",
     "live",
     "live-errors",
@@ -76,6 +78,8 @@ def main() -> None:
         calls.measure(options.corpus)
     if "people" in options.parts:
         people.measure(options.corpus)
+    if "ignoring" in options.parts:
+        ignoring.measure(recordings)
     if "second-pass" in options.parts:
         second_pass.measure(recordings, WORK, with_peer=not options.no_peers)
     conversations = [each for each in recordings if each.text and any(turn.me for turn in each.turns)]

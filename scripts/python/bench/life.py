@@ -41,7 +41,9 @@ def _clock_at(zone: str, local_time: str) -> dict[str, str]:
 
 def _questions(path: Path) -> list[LifeQuestion]:
     return [
-        LifeQuestion(each["question"], {tuple(at) for at in each["lines"]}, {tuple(at) for at in each["outdated"]})
+        LifeQuestion(
+            each["question"], {tuple(at) for at in each["lines"]}, {tuple(at) for at in each["outdated"]}
+        )
         for each in json_lines(path)
         if each["lines"]
     ]
@@ -49,7 +51,9 @@ def _questions(path: Path) -> list[LifeQuestion]:
 
 def recalled(call: client.Client, question: str) -> set[Place]:
     reply = call("RecallContext", query=question, max_chars=BUDGET_CHARS)
-    return {(each.memory_id, line.n) for each in (*reply.excerpts, *reply.weak_excerpts) for line in each.lines}
+    return {
+        (each.memory_id, line.n) for each in (*reply.excerpts, *reply.weak_excerpts) for line in each.lines
+    }
 
 
 def searched(call: client.Client, question: str) -> set[Place]:
@@ -95,7 +99,11 @@ def _score_commitments(call: client.Client, promises: list[Any]) -> list[object]
     unmatched = list(listed)
     found = dates = states = closed = Ratio()
     for promise in own:
-        near = [each for each in unmatched if each.memory_id == promise["memory"] and abs(each.line - promise["line"]) <= 1]
+        near = [
+            each
+            for each in unmatched
+            if each.memory_id == promise["memory"] and abs(each.line - promise["line"]) <= 1
+        ]
         found += Ratio(bool(near), 1)
         if not near:
             continue
@@ -128,6 +136,8 @@ def measure(folder: Path, readings: Path | None) -> None:
             with client.connect(earmark.home) as call:
                 replaces = _score_replaces(call, json_lines(file), questions)
                 answers.append([name, *_score_answers(call, questions), replaces])
-                commitments.append([name, *_score_commitments(call, json_lines(folder / f"{name}.promises.jsonl"))])
+                commitments.append(
+                    [name, *_score_commitments(call, json_lines(folder / f"{name}.promises.jsonl"))]
+                )
     table("The first call", ["Set", *ANSWER_MEASURES], answers)
     table("The user's commitments", ["Set", *COMMITMENT_MEASURES], commitments)

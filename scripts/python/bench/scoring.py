@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import jiwer
 import numpy as np
+import numpy.typing as npt
 import opencc
 from whisper_normalizer.english import EnglishTextNormalizer
 
@@ -75,23 +76,41 @@ def turns_with_a_line(recording: Recording, lines: list[Line]) -> Ratio:
     )
 
 
-def marks(recording: Recording, lines: list[Line]) -> list[Ratio]:
-    """The precision of Me and of Others, and coverage: by time, where exactly one person speaks."""
+Steps = npt.NDArray[np.bool_]
 
-    def steps(start: float, end: float) -> slice:
-        return slice(round(start * STEPS_PER_SECOND), round(end * STEPS_PER_SECOND))
 
-    length = steps(0, max(turn.end for turn in recording.turns)).stop
+def _steps(start: float, end: float) -> slice:
+    return slice(round(start * STEPS_PER_SECOND), round(end * STEPS_PER_SECOND))
+
+
+def _who_speaks(recording: Recording) -> tuple[Steps, Steps]:
+    """For each step of time: whether exactly one person speaks, and whether the enrolled one does."""
+    length = _steps(0, max(turn.end for turn in recording.turns)).stop
     speakers, mine = np.zeros(length), np.zeros(length, dtype=bool)
     for turn in recording.turns:
-        speakers[steps(turn.start, turn.end)] += 1
-        mine[steps(turn.start, turn.end)] |= turn.me
-    alone = speakers == 1
+        speakers[_steps(turn.start, turn.end)] += 1
+        mine[_steps(turn.start, turn.end)] |= turn.me
+    return speakers == 1, mine
 
+
+def kept_speech(recording: Recording, before: list[Line], after: list[Line]) -> list[Ratio]:
+    """How much is left of what had lines: of the enrolled person's speech, and of other people's."""
+    alone, mine = _who_speaks(recording)
+    had_line, has_line = np.zeros_like(alone), np.zeros_like(alone)
+    for covered, lines in ((had_line, before), (has_line, after)):
+        for line in lines:
+            covered[_steps(line.start, line.end)] = True
+    heard = [alone & had_line & who for who in (mine, ~mine)]
+    return [Ratio(int((has_line & each).sum()), int(each.sum())) for each in heard]
+
+
+def marks(recording: Recording, lines: list[Line]) -> list[Ratio]:
+    """The precision of Me and of Others, and coverage: by time, where exactly one person speaks."""
+    alone, mine = _who_speaks(recording)
     precisions = []
     for speaker, truth in (("me", mine), ("others", ~mine)):
-        marked = np.zeros(length, dtype=bool)
+        marked = np.zeros_like(alone)
         for line in lines:
-            marked[steps(line.start, line.end)] |= line.speaker == speaker
+            marked[_steps(line.start, line.end)] |= line.speaker == speaker
         precisions.append(Ratio(int((marked & alone & truth).sum()), int((marked & alone).sum())))
     return [*precisions, Ratio(sum(each.part for each in precisions), int(alone.sum()))]

@@ -14,7 +14,11 @@ impl Digest {
     /// The sources that `lines` show, together with those that are `known` from their earlier words.
     pub fn sources(&self, lines: &[Line], known: &Sources) -> Sources {
         let of = |caption: &Caption, known: &BTreeSet<Source>| {
-            if caption.origin.is_derived() { BTreeSet::new() } else { known | &sources_of(caption, lines) }
+            if caption.origin.is_derived() || caption.origin == Origin::Calendar {
+                BTreeSet::new()
+            } else {
+                known | &sources_of(caption, lines)
+            }
         };
         Sources { title: of(&self.title, &known.title), summary: of(&self.summary, &known.summary) }
     }

@@ -40,6 +40,8 @@ pub enum Origin {
     User,
     /// It came with an imported file.
     Import,
+    /// It is the title of an event in the user's calendar.
+    Calendar,
 }
 
 impl Origin {

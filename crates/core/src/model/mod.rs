@@ -1,6 +1,7 @@
 //! What Earmark stores: memories, their lines, notes and tags.
 
 pub mod access;
+pub mod calendar;
 pub mod caption;
 pub mod commitment;
 pub mod device;

@@ -18,13 +18,15 @@ pub struct Tags {
     /// A path, such as `Seoul/Gangnam/Office`.
     pub place: Option<String>,
     pub things: Vec<String>,
+    /// Who was invited to the event that names it. That says nothing about who was there.
+    pub invited: Vec<String>,
     /// From 1 to 10.
     pub importance: u8,
 }
 
 impl Default for Tags {
     fn default() -> Self {
-        Self { place: None, things: Vec::new(), importance: DEFAULT_IMPORTANCE }
+        Self { place: None, things: Vec::new(), invited: Vec::new(), importance: DEFAULT_IMPORTANCE }
     }
 }
 
@@ -36,7 +38,7 @@ impl Tags {
             Some(value) => checked_importance("importance", value)?,
             None => DEFAULT_IMPORTANCE,
         };
-        Ok(Self { place, things, importance })
+        Ok(Self { place, things, invited: Vec::new(), importance })
     }
 }
 

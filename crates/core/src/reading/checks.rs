@@ -54,6 +54,15 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// A small model copies all possible promises into `not_commitments`, which would hide real ones. So a reader
+    /// must show that it tells them apart, unless it found nothing at all, as in television.
+    fn can_tell_promises(&self) -> bool {
+        let contradicts_itself =
+            self.commitments.iter().any(|each| self.not_commitments.contains(&each.line));
+        let has_found_one = !self.commitments.is_empty() || !self.updates.is_empty();
+        !contradicts_itself && (has_found_one || self.statements.is_empty())
+    }
+
     /// How many statements, commitments and updates it has.
     pub fn counts(&self) -> [usize; 3] {
         [self.statements.len(), self.commitments.len(), self.updates.len()]
@@ -73,7 +82,7 @@ pub fn check(reply: &Reply, task: &Task) -> Reading {
     };
     let digest = captions::check(&reply.title, &reply.summary, task, &checker.said);
     checker.dropped.extend(digest.as_ref().err().map(|problem| format!("the summary {problem}")));
-    Reading {
+    let mut reading = Reading {
         lines: task.lines[0].number..=task.lines[task.lines.len() - 1].number,
         digest: digest.ok(),
         statements: checker.passing("statement", &reply.statements, Checker::statement),
@@ -82,7 +91,12 @@ pub fn check(reply: &Reply, task: &Task) -> Reading {
         updates: checker.passing("update", &reply.updates, Checker::update),
         other_names: checker.passing("name", &reply.names, Checker::other_name),
         dropped: checker.dropped,
+    };
+    if !reading.not_commitments.is_empty() && !reading.can_tell_promises() {
+        reading.not_commitments.clear();
+        reading.dropped.push("not_commitments is not believed without a commitment that is real".to_owned());
     }
+    reading
 }
 
 /// The error completes a sentence about the item.

@@ -44,6 +44,9 @@ pub(super) fn open(memory: &Memory, limits: CardLimits, zone: &TimeZone) -> Stri
             "started: {started}\nlatest speech: {latest}\nparticipants: {participants}\nstill recording\n"
         )
     };
+    if !memory.tags.invited.is_empty() {
+        fields += &format!("invited: {}\n", names(&memory.tags.invited, limits));
+    }
     if memory.is_media {
         fields += &note("This is media, such as a podcast or television, and not the user's conversation.");
     }

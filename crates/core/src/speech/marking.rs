@@ -33,7 +33,7 @@ const MIN_RIVAL_SPEECH: Millis = 3 * SECOND;
 /// This fraction of their speech may score higher, because a few lines hold two voices.
 const RIVAL_OUTLIER_FRACTION: f32 = 0.1;
 /// A voice that fits two people must score this much higher for one of them.
-const MIN_LEAD_OVER_SECOND: f32 = 0.1;
+pub(super) const MIN_LEAD_OVER_SECOND: f32 = 0.1;
 /// A line must reach this fraction of the score that the lines in its voice lead one to expect.
 const MIN_OWN_FRACTION: f32 = 0.75;
 /// While the user is surely present, a voice with under this fraction of the user's score is someone else's.
@@ -46,7 +46,7 @@ const SECOND_SPEAKER_SHORTFALL: f32 = 0.2;
 const LINE_SCATTER: f32 = 0.1;
 /// Lines with at least the first [`Voice::likeness`] are in one voice, and lines under the second are in two.
 const SAME_VOICE_LIKENESS: f32 = 0.8;
-const OTHER_VOICE_LIKENESS: f32 = 0.6;
+pub(super) const OTHER_VOICE_LIKENESS: f32 = 0.6;
 /// A short reply by the user has at least this likeness to the user's long lines.
 const SHORT_REPLY_LIKENESS: f32 = 0.4;
 /// Two voices at once are half like each. So a line is left unmarked when its likeness to nearby lines is at least
@@ -65,22 +65,22 @@ pub struct Identity {
 }
 
 /// What one person sounds like.
-struct Profile<'a> {
+pub(super) struct Profile<'a> {
     /// `None` for the user.
-    person: Option<&'a str>,
+    pub person: Option<&'a str>,
     /// One for each enrolment, and their mean, which fits conditions between those of the enrolments.
     embeddings: Vec<Embedding>,
 }
 
 impl Profile<'_> {
     /// The similarity of `voice` to the closest of the embeddings.
-    fn score(&self, voice: &Voice) -> f32 {
+    pub fn score(&self, voice: &Voice) -> f32 {
         let similarities = self.embeddings.iter().map(|embedding| embedding.similarity(&voice.embedding));
         similarities.fold(f32::MIN, f32::max)
     }
 }
 
-fn profiles(enrolments: &[Enrolment]) -> Vec<Profile<'_>> {
+pub(super) fn profiles(enrolments: &[Enrolment]) -> Vec<Profile<'_>> {
     let mut voices_by_person: BTreeMap<Option<&str>, Vec<&Voice>> = BTreeMap::new();
     for enrolment in enrolments {
         voices_by_person.entry(enrolment.person.as_deref()).or_default().push(&enrolment.voice);

@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod echo;
+pub mod ignoring;
 pub mod level;
 mod like_voices;
 pub mod marking;

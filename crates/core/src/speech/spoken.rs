@@ -22,9 +22,22 @@ pub struct SpokenTurn {
     /// `None` when the turn is too short for a voiceprint, or holds more than one voice.
     pub voice: Option<Voice>,
     pub audio: Vec<f32>,
+    /// It may be an ignored person's, so it has only its times.
+    pub is_left_out: bool,
 }
 
 impl SpokenTurn {
+    pub fn left_out(start: Millis, end: Millis) -> Self {
+        Self {
+            start,
+            end,
+            transcript: Transcript::default(),
+            voice: None,
+            audio: Vec::new(),
+            is_left_out: true,
+        }
+    }
+
     /// Whether `next` is the same person going on with the same sentence.
     pub fn goes_on_in(&self, next: &Self) -> bool {
         let (Some(voice), Some(next_voice)) = (&self.voice, &next.voice) else { return false };
@@ -62,7 +75,14 @@ mod tests {
     fn turn(start: Millis, text: &str, ends_in_mid_sentence: bool, voice: [f32; 2]) -> SpokenTurn {
         let transcript = Transcript { text: text.to_owned(), ends_in_mid_sentence, ..Transcript::default() };
         let voice = Some(Voice { embedding: Embedding::new(voice.into()), duration: 3 * SECOND });
-        SpokenTurn { start, end: start + 3 * SECOND, transcript, voice, audio: Vec::new() }
+        SpokenTurn {
+            is_left_out: false,
+            start,
+            end: start + 3 * SECOND,
+            transcript,
+            voice,
+            audio: Vec::new(),
+        }
     }
 
     #[test]

@@ -64,12 +64,16 @@ impl Enrolments {
             {
                 return Ok(None);
             }
+            let ignored = store.ignored_people()?;
             if options.replace {
                 store.remove_enrolments(&store.enrolment_ids(enrolment.person.as_deref())?)?;
                 store.clear_undo()?;
             }
             let earlier = store.enrolments(encoder.id())?;
             store.add_enrolment(encoder.id(), &enrolment, None, self.clock.now())?;
+            if let Some(person) = enrolment.person.as_ref().filter(|person| ignored.contains(person)) {
+                store.set_ignored(person, true)?;
+            }
             let count =
                 store.stored_enrolments()?.iter().filter(|each| each.person == enrolment.person).count();
             Ok(Some((enrolment, earlier, count)))

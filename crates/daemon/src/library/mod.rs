@@ -5,10 +5,12 @@
 
 pub(crate) mod audio;
 pub(crate) mod backup;
+pub(crate) mod calendars;
 pub(crate) mod commitments;
 pub(crate) mod corrections;
 pub(crate) mod enrolment;
 mod handle;
+pub(crate) mod ignoring;
 pub(crate) mod lookup;
 pub(crate) mod marking;
 pub(crate) mod people;

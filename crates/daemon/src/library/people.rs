@@ -11,6 +11,7 @@ use earmark_core::time::Millis;
 use earmark_store::Reader;
 
 use super::Library;
+use super::ignoring::check_not_ignored;
 use super::marking::Marker;
 use super::revise::{Change, revise};
 use super::undo::Step;
@@ -20,6 +21,7 @@ use crate::runtime::error::{Error, Result};
 pub(crate) struct Person {
     pub name: String,
     pub enrolments: u32,
+    pub is_ignored: bool,
     pub memories: HashSet<MemoryKey>,
     pub lines: u32,
     /// When their latest conversation began.
@@ -32,6 +34,9 @@ pub(crate) fn known_people(store: &Reader) -> Result<Vec<Person>> {
     let named = |name: String| Person { name, ..Person::default() };
     for name in store.stored_enrolments()?.into_iter().filter_map(|enrolment| enrolment.person) {
         people.entry(fold_name(&name)).or_insert_with(|| named(name)).enrolments += 1;
+    }
+    for name in store.ignored_people()? {
+        people.entry(fold_name(&name)).or_insert_with(|| named(name)).is_ignored = true;
     }
     for heard in store.people_in_memories()? {
         let person = people.entry(fold_name(&heard.name)).or_insert_with(|| named(heard.name));
@@ -81,6 +86,7 @@ pub(crate) fn remove(marker: &Marker, name: &str) -> Result<usize> {
     let keys = library.write(|store| -> Result<_> {
         let (profile, keys) = uses_of(store, name)?;
         if let Some(profile) = profile {
+            check_not_ignored(store, &profile)?;
             store.remove_enrolments(&store.enrolment_ids(Some(&profile))?)?;
         }
         store.remove_other_name(name)?;

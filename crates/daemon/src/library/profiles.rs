@@ -6,6 +6,7 @@ use earmark_core::model::memory::{Line, MAX_NAME_CHARS, is_reserved_name};
 use earmark_core::text::quoted;
 use earmark_store::{Reader, StoredEnrolment, Writer};
 
+use super::ignoring::check_not_ignored;
 use super::marking::Marker;
 use super::revise::{Change, revise};
 use crate::runtime::error::{Error, Result};
@@ -41,6 +42,7 @@ pub(crate) fn remove(marker: &Marker, name: &str, only: Option<u32>) -> Result<u
     let _free_space = marker.library.store().use_reserve();
     marker.library.write(|store| {
         let person = in_known_spelling(store, person)?;
+        check_not_ignored(store, person.as_deref().unwrap_or_default())?;
         let who = addressed_as(person.as_deref());
         let mut enrolments = store.stored_enrolments()?;
         enrolments.retain(|each| each.person == person);

@@ -66,17 +66,16 @@ impl Grouping {
         &self,
         store: &Writer,
         device: &str,
-        period: Range<Millis>,
+        stretch: UnclearSpeech,
     ) -> Result<UnclearId> {
         for memory in store.open_memories()?.iter().rev() {
             let is_candidate = memory.device.as_deref() == Some(device) && !memory.is_reserved();
-            if is_candidate && self.joining_times(store, memory)?.contains(&period.start) {
-                let stretch =
-                    UnclearSpeech { after_line: memory.total, start: period.start, end: period.end };
+            if is_candidate && self.joining_times(store, memory)?.contains(&stretch.start) {
+                let stretch = UnclearSpeech { after_line: memory.total, ..stretch };
                 return Ok(store.add_unclear_speech(memory.key, &stretch)?);
             }
         }
-        Ok(store.add_stray_unclear_speech(device, &period)?)
+        Ok(store.add_stray_unclear_speech(device, &stretch)?)
     }
 
     /// Reserves a memory id for the pending words of `clip`, unless its device has an ongoing memory.

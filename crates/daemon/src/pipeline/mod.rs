@@ -8,6 +8,7 @@ pub(crate) mod embedding;
 pub(crate) mod expected_streams;
 pub(crate) mod grouping;
 pub(crate) mod idle_models;
+pub(crate) mod ignoring;
 pub(crate) mod languages;
 pub(crate) mod reading;
 pub(crate) mod recognition;

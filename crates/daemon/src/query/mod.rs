@@ -10,6 +10,7 @@ pub(crate) mod export;
 mod limit;
 pub(crate) mod live;
 pub(crate) mod notes;
+pub(crate) mod notes_folder;
 pub(crate) mod person;
 pub(crate) mod retrieval;
 pub(crate) mod save_note;

@@ -20,6 +20,7 @@ use crate::library::Library;
 use crate::pipeline::second_pass::{SecondPass, State};
 use crate::pipeline::speech_levels::SpeechLevels;
 use crate::runtime::error::Result;
+use crate::runtime::integrations::Integrations;
 use crate::runtime::last_failure::LastFailure;
 use crate::runtime::models::{ModelSlot, Models};
 
@@ -40,6 +41,7 @@ pub(crate) struct StatusReport {
     pub second_pass: Option<(State, usize)>,
     pub disk_used_bytes: u64,
     pub disk_free_bytes: u64,
+    pub integrations: Integrations,
     /// What is wrong, each in words for the user.
     pub problems: Vec<String>,
 }
@@ -57,6 +59,7 @@ pub(crate) struct LibraryReport {
     pub finished_memories: usize,
     pub place: Option<String>,
     pub sharers: Vec<String>,
+    pub ignored_people: Vec<String>,
     pub memories_to_embed: u32,
     pub unread: UnreadTotals,
     /// `None` when no endpoint is set up.
@@ -72,6 +75,7 @@ pub(crate) struct StatusReporter {
     pub keep_audio: Millis,
     pub second_pass: SecondPass,
     pub running_imports: RunningImports,
+    pub integrations: Integrations,
     /// One for each background job.
     pub failures: Vec<LastFailure>,
 }
@@ -95,6 +99,7 @@ impl StatusReporter {
             second_pass: self.second_pass.report()?,
             disk_used_bytes: disk.used_bytes() + kept_audio.bytes,
             disk_free_bytes: disk.free_bytes()?,
+            integrations: self.integrations.clone(),
             problems: self.problems(&live.capture)?,
             live,
         })
@@ -121,6 +126,7 @@ impl StatusReporter {
             finished_memories: finished.count()?,
             place: store.current_place()?,
             sharers: store.known_names(Relation::Sharer)?,
+            ignored_people: store.ignored_people()?,
             memories_to_embed: store.count_to_embed(Revision::default()..=Revision::MAX)?,
             unread: store.unread_totals()?,
             is_reader_local: self.models.reader.as_ref().map(|model| model.is_local()),

@@ -7,6 +7,7 @@ use axum::extract::{Query, Request, State};
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
+use earmark_api::TOKEN_HEADER;
 use earmark_core::model::access::TokenRole;
 use earmark_core::ports::Clock;
 use earmark_core::time::{Millis, SECOND};
@@ -19,6 +20,7 @@ use crate::library::Library;
 use crate::runtime::error::{Error, Result};
 
 pub(super) const WEBSOCKET_PATH: &str = "/v1/listen";
+pub(super) const NO_TOKEN: &str = "send \"authorization: Bearer TOKEN\"; `earmark tokens create` makes one";
 
 const CALLS_PER_SECOND: i64 = 20;
 /// How many calls a token that has been idle may make at once.
@@ -83,6 +85,8 @@ pub(super) enum Access {
     ByRole,
     /// The port is not encrypted, so it is only for tokens that cannot read what is stored.
     WebSocketOnly,
+    /// On the Unix socket, only a request that is made for the holder of a token is limited.
+    Local,
 }
 
 pub(super) struct Authenticator {
@@ -99,9 +103,11 @@ impl Authenticator {
     }
 
     fn admit(&self, request: &Request) -> Result<Caller, Status> {
-        let secret = secret_of(request).ok_or_else(|| {
-            Status::unauthenticated("send \"authorization: Bearer TOKEN\"; `earmark tokens create` makes one")
-        })?;
+        let secret = match (self.access, request.headers().get(TOKEN_HEADER)) {
+            (Access::Local, None) => return Ok(Caller::Local),
+            (Access::Local, Some(token)) => String::from_utf8_lossy(token.as_bytes()).into_owned(),
+            _ => secret_of(request).ok_or_else(|| Status::unauthenticated(NO_TOKEN))?,
+        };
         let token = self.library.read(|store| store.token(&secret)).map_err(Error::from)?;
         let token = token.ok_or_else(|| Status::unauthenticated("the token is unknown, or was revoked"))?;
         mark_authenticated(request);
@@ -161,13 +167,13 @@ pub(super) async fn check(
 
 /// The token may be in the address too, because some WebSocket clients cannot set headers.
 fn secret_of(request: &Request) -> Option<String> {
-    let in_header = || {
-        let (scheme, secret) =
-            request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-        scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().to_owned())
-    };
     let in_query = || Query::<HashMap<String, String>>::try_from_uri(request.uri()).ok()?.0.remove("token");
-    in_header().or_else(in_query)
+    bearer_secret(request).or_else(in_query)
+}
+
+pub(super) fn bearer_secret(request: &Request) -> Option<String> {
+    let (scheme, secret) = request.headers().get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim().to_owned())
 }
 
 fn check_role(role: TokenRole, path: &str) -> Result<(), Status> {

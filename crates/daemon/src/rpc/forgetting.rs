@@ -19,11 +19,18 @@ pub(super) fn forget(stages: &Stages, request: ForgetRequest) -> Result<ForgetRe
         dry_run,
         with_notes,
         preview,
+        person,
     } = request;
     let ranges = wire::given_ranges(line_start, line_end, &line_ranges);
-    let options = ForgetOptions { memory_id, ranges, last_seconds, with_notes, preview };
-    let forgotten =
-        if dry_run { stages.forgetting.preview(&options)? } else { stages.forgetting.forget(&options)? };
+    let options = ForgetOptions { memory_id, ranges, last_seconds, person, with_notes, preview };
+    let forgotten = if dry_run {
+        stages.forgetting.preview(&options)?
+    } else {
+        // Even a request that fails may have deleted something.
+        let (forgotten, notes) =
+            (stages.forgetting.forget(&options), stages.notes_folder.follow_forgetting());
+        forgotten.and_then(|forgotten| notes.map(|()| forgotten))?
+    };
     let note = |(id, text): (String, String)| QuotingNote { id, text: shortened(&text, MATCHED_LINE_LIMIT) };
     Ok(ForgetResponse {
         memories: wire::memories(&forgotten.first_memories, &stages.clock.zone()),

@@ -284,6 +284,10 @@ impl Earmark for Service {
         self.answer(|stages| people::remove_person(stages, &request.into_inner())).await
     }
 
+    async fn ignore_person(&self, request: Request<IgnorePersonRequest>) -> Reply<IgnorePersonResponse> {
+        self.answer(|stages| people::ignore_person(stages, &request.into_inner())).await
+    }
+
     async fn mark_line(&self, request: Request<MarkLineRequest>) -> Reply<MarkLineResponse> {
         self.answer(|stages| corrections::mark_line(stages, request.into_inner())).await
     }

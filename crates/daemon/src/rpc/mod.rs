@@ -14,6 +14,7 @@ mod forgetting;
 mod ingest;
 mod kept_audio;
 mod limits;
+mod mcp_gate;
 mod methods;
 mod page;
 mod people;

@@ -2,9 +2,10 @@
 
 use earmark_api::{
     CheckVoiceRequest, CheckVoiceResponse, EnrollRequest, EnrollResponse, Enrolment, GetPersonResponse,
-    ListPeopleResponse, ListProfilesResponse, NameVoiceRequest, NameVoiceResponse, Profile,
-    RemovePersonRequest, RemovePersonResponse, RemoveProfileRequest, RemoveProfileResponse,
-    RenamePersonRequest, RenamePersonResponse, SampleLine, SetOtherNameRequest, SetOtherNameResponse,
+    IgnorePersonRequest, IgnorePersonResponse, ListPeopleResponse, ListProfilesResponse, NameVoiceRequest,
+    NameVoiceResponse, Profile, RemovePersonRequest, RemovePersonResponse, RemoveProfileRequest,
+    RemoveProfileResponse, RenamePersonRequest, RenamePersonResponse, SampleLine, SetOtherNameRequest,
+    SetOtherNameResponse,
 };
 use earmark_core::model::memory::{ME, Speaker};
 use earmark_core::render::person::render;
@@ -19,6 +20,7 @@ use super::replies::seconds;
 use super::service::Stages;
 use super::{upload, wire};
 use crate::library::enrolment::{CheckedVoice, EnrolOptions};
+use crate::library::ignoring::set_ignored;
 use crate::library::people::{self, Person};
 use crate::library::profiles;
 use crate::library::unnamed_voices::{self, UnnamedVoice};
@@ -122,6 +124,7 @@ fn person(person: Person, zone: &TimeZone) -> earmark_api::Person {
     earmark_api::Person {
         name: person.name,
         enrolments: person.enrolments,
+        ignored: person.is_ignored,
         memories: person.memories.len() as u32,
         lines: person.lines,
         last_heard_at: person.last_heard.map(|time| rfc3339(time, zone)),
@@ -180,4 +183,10 @@ pub(super) fn get_person(stages: &Stages, name: &str) -> Result<GetPersonRespons
 pub(super) fn set_other_name(stages: &Stages, request: &SetOtherNameRequest) -> Result<SetOtherNameResponse> {
     let names = people::set_other_name(&stages.library, &request.name, &request.other_name, request.remove)?;
     Ok(SetOtherNameResponse { names })
+}
+
+pub(super) fn ignore_person(stages: &Stages, request: &IgnorePersonRequest) -> Result<IgnorePersonResponse> {
+    let name = set_ignored(&stages.library, &request.name, !request.stop)?;
+    stages.drafts.clear();
+    Ok(IgnorePersonResponse { name })
 }

@@ -82,6 +82,15 @@ pub(super) fn status(report: StatusReport) -> GetStatusResponse {
             .is_reader_local
             .map(|is_local| library.unread.memories - if is_local { 0 } else { library.unread.held }),
         unread_memories: library.unread.memories,
+        ignored_people: library.ignored_people,
+        import_folders: report
+            .integrations
+            .import_folders
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect(),
+        notes_folder: report.integrations.notes_folder.map(|path| path.display().to_string()),
+        calendars: report.integrations.calendars.into_iter().map(|calendar| calendar.name).collect(),
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::io;
 use std::os::unix::net::UnixListener;
+use std::sync::Arc;
 
+use axum::middleware;
 use earmark_api::FILE_DESCRIPTOR_SET;
 use earmark_api::earmark_server::EarmarkServer;
 use earmark_api::ingest_server::IngestServer;
 use tokio_stream::wrappers::UnixListenerStream;
 use tonic::service::Routes;
 
+use super::auth::{self, Access, Authenticator};
 use super::ingest::MAX_PACKET_BYTES;
 use super::service::Service;
 use crate::runtime::home::HomeHolder;
@@ -20,7 +23,11 @@ pub(crate) async fn serve_unix(service: Service, listener: UnixListener) -> io::
     }
     listener.set_nonblocking(true)?;
     let incoming = UnixListenerStream::new(tokio::net::UnixListener::from_std(listener)?);
-    let server = tonic::transport::Server::builder().add_routes(grpc_routes(&service).await?);
+    let authenticator =
+        Authenticator::new(service.stages.library.clone(), service.stages.clock.clone(), Access::Local);
+    let router = grpc_routes(&service).await?.into_axum_router();
+    let router = router.layer(middleware::from_fn_with_state(Arc::new(authenticator), auth::check));
+    let server = tonic::transport::Server::builder().add_routes(Routes::from(router));
     server.serve_with_incoming(incoming).await.map_err(io::Error::other)
 }
 

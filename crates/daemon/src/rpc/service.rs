@@ -25,6 +25,7 @@ use crate::privacy::ending::Ending;
 use crate::privacy::forgetting::Forgetting;
 use crate::privacy::pause::PauseControl;
 use crate::query::live::LiveView;
+use crate::query::notes_folder::NotesFolder;
 use crate::query::retrieval::Retrieval;
 use crate::query::save_note::NoteSaver;
 use crate::query::status::StatusReporter;
@@ -60,6 +61,7 @@ pub(crate) struct Stages {
     pub live: LiveView,
     pub retrieval: Retrieval,
     pub notes: NoteSaver,
+    pub notes_folder: NotesFolder,
     pub status: StatusReporter,
 }
 

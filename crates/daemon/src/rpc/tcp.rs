@@ -2,11 +2,14 @@
 
 use earmark_core::message;
 
+use std::convert::Infallible;
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Router, middleware};
 use tokio_rustls::TlsAcceptor;
@@ -18,7 +21,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use super::auth::{self, Access, Authenticator};
 use super::routes::grpc_routes;
 use super::service::Service;
-use super::{connections, websocket};
+use super::{connections, mcp_gate, websocket};
 use crate::runtime::error::{Error, Result};
 
 /// A TCP port that is bound, and not yet served.
@@ -31,9 +34,15 @@ pub struct TcpServer {
 impl TcpServer {
     /// `tls` has the PEM files of a certificate chain and of its key. Only a loopback address may go without.
     pub fn open(address: SocketAddr, tls: Option<(&Path, &Path)>) -> Result<Self> {
+        Self::open_for("listen", address, tls)
+    }
+
+    /// The same for an address that the user gave as `argument`.
+    pub fn open_for(argument: &str, address: SocketAddr, tls: Option<(&Path, &Path)>) -> Result<Self> {
         if tls.is_none() && !address.ip().to_canonical().is_loopback() {
             return Err(Error::invalid(message!(
-                "[listen] is {}, which is not loopback; set tls_cert and tls_key",
+                "[{}] is {}, which is not loopback; set tls_cert and tls_key",
+                argument,
                 address
             )));
         }
@@ -57,21 +66,34 @@ impl TcpServer {
 
     pub(crate) async fn serve_with(self, service: Service) -> io::Result<()> {
         let service = service.for_tcp();
-        self.listener.set_nonblocking(true)?;
-        let listener = tokio::net::TcpListener::from_std(self.listener)?;
         let authenticator = Authenticator::new(
             service.stages.library.clone(),
             Arc::clone(&service.stages.clock),
             self.access,
         );
         let grpc = match self.access {
-            Access::ByRole => grpc_routes(&service).await?.into_axum_router(),
+            Access::ByRole | Access::Local => grpc_routes(&service).await?.into_axum_router(),
             Access::WebSocketOnly => Router::new(),
         };
         let router = grpc
             .route(auth::WEBSOCKET_PATH, get(websocket::upgrade).with_state(service))
             .layer(middleware::from_fn_with_state(Arc::new(authenticator), auth::check));
-        connections::accept(listener, self.tls, router).await;
+        self.serve_router(router).await
+    }
+
+    /// Serves `mcp` at `/mcp`, to the callers whose token the daemon on `socket` accepts.
+    pub async fn serve_mcp<S>(self, socket: PathBuf, mcp: S) -> io::Result<()>
+    where
+        S: tonic::codegen::Service<Request, Error = Infallible, Response: IntoResponse, Future: Send>,
+        S: Clone + Send + Sync + 'static,
+    {
+        let gate = middleware::from_fn_with_state(socket, mcp_gate::check);
+        self.serve_router(Router::new().nest_service("/mcp", mcp).layer(gate)).await
+    }
+
+    async fn serve_router(self, router: Router) -> io::Result<()> {
+        self.listener.set_nonblocking(true)?;
+        connections::accept(tokio::net::TcpListener::from_std(self.listener)?, self.tls, router).await;
         Ok(())
     }
 }

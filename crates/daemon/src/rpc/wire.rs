@@ -33,6 +33,7 @@ pub(crate) fn memory(memory: &Memory, zone: &TimeZone) -> earmark_api::Memory {
         media: memory.is_media,
         place: memory.tags.place.clone(),
         things: shortened_names(&memory.tags.things),
+        invited: shortened_names(&memory.tags.invited),
         importance: memory.tags.importance.into(),
     }
 }
@@ -173,6 +174,7 @@ pub(crate) fn unclear_speech(
 ) -> Vec<earmark_api::UnclearSpeech> {
     let convert = |stretch: &UnclearSpeech| earmark_api::UnclearSpeech {
         after_line: stretch.after_line,
+        left_out: stretch.is_left_out,
         started_at: rfc3339(stretch.start, zone),
         ended_at: rfc3339(stretch.end, zone),
     };

@@ -53,6 +53,11 @@ impl Home {
         self.0.join("audio")
     }
 
+    /// The folder with a copy of each calendar that is fetched.
+    pub fn calendar_folder(&self) -> PathBuf {
+        self.0.join("calendars")
+    }
+
     /// A spool that could not be opened, kept for whoever wants to recover it.
     pub(crate) fn damaged_spool(&self) -> PathBuf {
         self.0.join("spool.damaged")

@@ -9,11 +9,11 @@ use super::signal::Signal;
 
 /// Why one job failed the last time that it ran. It is cleared when the job next succeeds.
 #[derive(Clone)]
-pub(crate) struct LastFailure {
+pub struct LastFailure {
     /// The words before the cause, such as "embedding failed".
     headline: &'static str,
     cause: Arc<Mutex<Option<String>>>,
-    pub changed: Signal,
+    pub(crate) changed: Signal,
 }
 
 impl LastFailure {

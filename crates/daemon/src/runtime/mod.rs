@@ -5,6 +5,7 @@
 pub(crate) mod disk_space;
 pub(crate) mod error;
 pub(crate) mod home;
+pub(crate) mod integrations;
 pub(crate) mod last_failure;
 pub(crate) mod models;
 pub(crate) mod policy;

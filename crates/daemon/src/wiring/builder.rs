@@ -14,6 +14,7 @@ use crate::library::scrub::Scrubber;
 use crate::runtime::disk_space::DiskSpace;
 use crate::runtime::error::Result;
 use crate::runtime::home::{Home, HomeLock};
+use crate::runtime::integrations::Integrations;
 use crate::runtime::last_failure::LastFailure;
 use crate::runtime::models::Models;
 use crate::runtime::policy::Policy;
@@ -25,6 +26,7 @@ use crate::runtime::workers::Workers;
 pub(super) struct Builder<'a> {
     pub home: Arc<HomeLock>,
     pub policy: Policy,
+    pub integrations: Integrations,
     pub clock: Arc<dyn Clock>,
     pub models: Models,
     pub library: Library,

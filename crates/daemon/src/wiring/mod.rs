@@ -2,6 +2,7 @@
 
 mod builder;
 mod ingest;
+mod integrations;
 mod pipeline;
 mod privacy;
 mod requests;

@@ -12,6 +12,7 @@ use crate::pipeline::embedding::{EmbeddingProgress, EmbeddingWorker, ModelLoadin
 use crate::pipeline::expected_streams::ExpectedStreams;
 use crate::pipeline::grouping::Grouping;
 use crate::pipeline::idle_models::IdleModels;
+use crate::pipeline::ignoring::VoiceFilter;
 use crate::pipeline::languages::RecentLanguages;
 use crate::pipeline::reading::{Reading, ReadingWorker};
 use crate::pipeline::recognition::{LineSubscribers, LineWriter, RecognitionWorker, VoiceWait, WaitState};
@@ -29,6 +30,7 @@ pub(super) struct Pipeline {
     pub embedding: EmbeddingProgress,
     pub languages: RecentLanguages,
     pub levels: SpeechLevels,
+    pub voice_filter: VoiceFilter,
     pub reading: Reading,
     pub line_subscribers: LineSubscribers,
     pub recognition_failure: LastFailure,
@@ -68,6 +70,11 @@ impl Builder<'_> {
             embedding,
             languages: RecentLanguages::default(),
             levels: SpeechLevels::default(),
+            voice_filter: VoiceFilter {
+                library: self.library.clone(),
+                voiceprint: self.models.voiceprint.clone(),
+                sightings: Arc::default(),
+            },
             line_subscribers: LineSubscribers::default(),
         };
         let line_writer = LineWriter {
@@ -91,6 +98,7 @@ impl Builder<'_> {
             grouping: pipeline.grouping.clone(),
             drafts: pipeline.drafts.clone(),
             languages: pipeline.languages.clone(),
+            voice_filter: pipeline.voice_filter.clone(),
             voice_activity: self.models.voice_activity.clone(),
             speech: self.models.speech.clone(),
             voiceprint: self.models.voiceprint.clone(),
@@ -196,6 +204,7 @@ impl Builder<'_> {
             queue: self.queue.clone(),
             grouping: pipeline.grouping.clone(),
             languages: pipeline.languages.clone(),
+            voice_filter: pipeline.voice_filter.clone(),
             transcribers: self.models.pending_speech.iter().chain([&self.models.speech]).cloned().collect(),
             shutdown: self.shutdown.clone(),
         };

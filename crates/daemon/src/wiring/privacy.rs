@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::pipeline::Pipeline;
 use crate::ingest::pauses::Pauses;
 use crate::ingest::sources::Sources;
+use crate::library::calendars::SharedAgenda;
 use crate::privacy::audio_expiry::AudioExpiry;
 use crate::privacy::cleanup::Cleanup;
 use crate::privacy::ending::{END_TIMEOUT, Ending};
@@ -25,9 +26,10 @@ pub(super) struct Privacy {
 }
 
 impl Builder<'_> {
-    pub(super) fn load_pauses(&self) -> Result<(Pauses, PauseJournal)> {
+    pub(super) fn load_pauses(&self, agenda: SharedAgenda) -> Result<(Pauses, PauseJournal)> {
         let quiet_hours = self.policy.quiet_hours.clone();
-        let pauses = self.library.read(|store| Pauses::load(store, self.clock.clone(), quiet_hours))?;
+        let pauses =
+            self.library.read(|store| Pauses::load(store, self.clock.clone(), quiet_hours, agenda))?;
         let journal = PauseJournal::open(self.home.run_folder(), pauses.clone());
         Ok((pauses, journal.map_err(Error::io("read the journal of pauses"))?))
     }
@@ -86,6 +88,7 @@ impl Builder<'_> {
             sources: sources.clone(),
             expected_streams: pipeline.grouping.expected_streams,
             drafts: pipeline.drafts.clone(),
+            voiceprint: self.models.voiceprint.clone(),
             scrubber: self.scrubber(),
         };
         Ok(Privacy { ending, pause_control, forgetting })

@@ -11,6 +11,7 @@ use crate::library::audio::Playback;
 use crate::library::enrolment::Enrolments;
 use crate::pipeline::second_pass::SecondPass;
 use crate::query::live::LiveView;
+use crate::query::notes_folder::NotesFolder;
 use crate::query::retrieval::Retrieval;
 use crate::query::save_note::NoteSaver;
 use crate::query::status::StatusReporter;
@@ -23,6 +24,7 @@ impl Builder<'_> {
         second_pass: SecondPass,
         sources: Sources,
         privacy: Privacy,
+        notes_folder: NotesFolder,
     ) -> Stages {
         let running_imports = RunningImports::default();
         let live = LiveView {
@@ -85,7 +87,9 @@ impl Builder<'_> {
                 second_pass,
                 levels: pipeline.levels,
                 failures: self.failures,
+                integrations: self.integrations,
             },
+            notes_folder,
             live,
             bridges: sources.bridges,
             drafts: pipeline.drafts,

@@ -14,6 +14,7 @@ use crate::pipeline::embedding::with_own_vectors;
 use crate::rpc::Stages;
 use crate::runtime::error::Result;
 use crate::runtime::home::{HomeHolder, HomeLock};
+use crate::runtime::integrations::Integrations;
 use crate::runtime::models::Models;
 use crate::runtime::policy::Policy;
 use crate::runtime::signal::Shutdown;
@@ -24,6 +25,7 @@ use crate::runtime::workers::Workers;
 pub struct Parts {
     pub home: HomeLock,
     pub policy: Policy,
+    pub integrations: Integrations,
     pub clock: Arc<dyn Clock>,
     pub notifier: Arc<dyn Notifier>,
     pub power: Arc<dyn PowerSupply>,
@@ -35,7 +37,18 @@ pub struct Parts {
 }
 
 pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) -> Result<Stages> {
-    let Parts { home, policy, clock, notifier, power, audio_codec, mut models, microphone, playback } = parts;
+    let Parts {
+        home,
+        policy,
+        integrations,
+        clock,
+        notifier,
+        power,
+        audio_codec,
+        mut models,
+        microphone,
+        playback,
+    } = parts;
     let home = Arc::new(home);
     let (library, queue) = (Library::open(&home)?, SpeechQueue::open(&home)?);
     models.text = with_own_vectors(models.text, library.clone());
@@ -53,7 +66,8 @@ pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) 
         retention,
         workers,
         shutdown,
-        failures: Vec::new(),
+        failures: vec![integrations.import_failure.clone()],
+        integrations,
     };
 
     // This comes before any request, so that nobody sees a part of a file.
@@ -64,7 +78,8 @@ pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) 
     let pipeline = builder.start_pipeline()?;
     let second_pass = builder.start_second_pass(power)?;
     // The pauses must be complete before any input is opened.
-    let (pauses, pause_journal) = builder.load_pauses()?;
+    let agenda = builder.start_calendars()?;
+    let (pauses, pause_journal) = builder.load_pauses(agenda)?;
     let sources = builder.start_ingest(pauses, microphone, playback)?;
     let privacy = builder.start_privacy(&pipeline, &sources, pause_journal)?;
     // A command that does its work without a daemon loads each model when it first needs it, and alerts nobody.
@@ -74,5 +89,6 @@ pub(crate) fn start_stages(parts: Parts, workers: &Workers, shutdown: Shutdown) 
         builder.start_reading(&pipeline)?;
         builder.start_alert(&sources, notifier)?;
     }
-    Ok(builder.into_stages(pipeline, second_pass, sources, privacy))
+    let notes_folder = builder.start_notes_folder()?;
+    Ok(builder.into_stages(pipeline, second_pass, sources, privacy, notes_folder))
 }

@@ -107,6 +107,7 @@ fn start_daemon(launch: &Launch, clock: &Arc<TestClock>, room: &Arc<Room>) -> (D
     let room = Arc::clone(room);
     let parts = Parts {
         home: lock,
+        integrations: earmark_daemon::Integrations::default(),
         policy: Policy {
             gap: 3 * MINUTE,
             backlog_cap: 8 * HOUR,

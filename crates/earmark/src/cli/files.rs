@@ -57,6 +57,9 @@ pub struct Share {
 pub struct Backup {
     /// The file to write. It must be outside Earmark's home
     pub file: PathBuf,
+    /// Also write the kept audio and the settings, to move to another computer
+    #[arg(long)]
+    pub all: bool,
 }
 
 #[derive(Args)]

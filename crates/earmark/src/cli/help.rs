@@ -120,6 +120,14 @@ If someone has the new name already, the two become one person. Spoken words are
 Examples:
   earmark people rename Kim 'Kim Lee'";
 
+pub const PEOPLE_IGNORE: &str = "\
+Earmark must know their voice, and keeps it for this. It cannot promise to leave out every word, and what
+others say about them stays. To delete what they have said so far, use `earmark forget --person`.
+
+Examples:
+  earmark people ignore Kim
+  earmark people ignore Kim --stop";
+
 pub const PEOPLE_REMOVE: &str = "\
 What they said stays. To delete that too, use `earmark forget`.
 
@@ -386,13 +394,16 @@ and exports that you made earlier. If a note quotes the lines, it offers to dele
 Examples:
   earmark forget m7k2qd9a
   earmark forget m7k2qd9a --lines 1-4,8-11
-  earmark forget --last 10m";
+  earmark forget --last 10m
+  earmark forget --person Kim";
 
 pub const BACKUP: &str = "\
-You can make a backup while Earmark is listening. The file is not encrypted, and has no kept audio.
+You can make a backup while Earmark is listening. The file is not encrypted. Without --all, it has no
+kept audio and no settings.
 
 Examples:
-  earmark backup ~/backups/earmark.db";
+  earmark backup ~/backups/earmark.db
+  earmark backup --all ~/earmark.zip";
 
 pub const RESTORE: &str = "\
 Stop the daemon first. A pause stays in force, and what you have forgotten since the backup is forgotten
@@ -466,7 +477,8 @@ An assistant starts `earmark mcp` itself, and talks to it on standard input and 
 
 Examples:
   earmark mcp install claude-desktop
-  earmark mcp --tools all";
+  earmark mcp --tools all
+  earmark mcp --http 127.0.0.1:7702";
 
 pub const MCP_INSTALL: &str = "\
 The assistant's other settings stay as they are. Restart the assistant afterwards.

@@ -1,5 +1,7 @@
 //! The arguments of the commands that manage tokens, assistants, models and the service.
 
+use std::net::SocketAddr;
+
 use clap::{Args, Subcommand};
 
 use super::help;
@@ -32,9 +34,12 @@ pub enum Tokens {
 pub struct Mcp {
     #[command(subcommand)]
     pub action: Option<McpAction>,
-    /// The tools to offer. With all, the assistant also gets save_note, query_memory and recall_context
+    /// The tools to offer. With all, the assistant can also read memories into statements, tick off commitments and save notes
     #[arg(long, global = true, default_value = "default", value_parser = ["default", "all"])]
     pub tools: String,
+    /// Serve them at /mcp on this address, to callers with a token. Any address but loopback needs TLS
+    #[arg(long, value_name = "ADDRESS")]
+    pub http: Option<SocketAddr>,
 }
 
 #[derive(Subcommand)]

@@ -111,7 +111,7 @@ pub struct Edit {
 #[derive(Args)]
 pub struct Forget {
     /// The id of the memory or the note to delete
-    #[arg(value_name = "ID", required_unless_present = "last_seconds")]
+    #[arg(value_name = "ID", required_unless_present_any = ["last_seconds", "person"])]
     pub memory_id: Option<String>,
     /// Delete only these lines of it: 12, 12-30, 12-, -30, or a list such as 1-4,8-11
     #[arg(long, value_name = "RANGE", allow_hyphen_values = true)]
@@ -120,6 +120,9 @@ pub struct Forget {
     #[arg(long = "last", value_name = "DURATION", value_parser = duration_in_seconds)]
     #[arg(conflicts_with_all = ["memory_id", "lines"])]
     pub last_seconds: Option<u32>,
+    /// Delete every line that has this person's name, or may be in their voice
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["memory_id", "lines", "last_seconds"])]
+    pub person: Option<String>,
     /// Also delete the notes that quote those lines
     #[arg(long)]
     pub with_notes: bool,

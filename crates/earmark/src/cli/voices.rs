@@ -87,6 +87,15 @@ pub enum People {
         #[arg(value_name = "NEW")]
         new_name: String,
     },
+    /// Never record this person: leave out all speech that may be in their voice
+    #[command(after_help = help::PEOPLE_IGNORE)]
+    Ignore {
+        /// The name under which their voice is known
+        name: String,
+        /// Record them again
+        #[arg(long)]
+        stop: bool,
+    },
     /// Delete a person's voice, and take their name off all memories
     #[command(after_help = help::PEOPLE_REMOVE)]
     Remove {

@@ -1,23 +1,42 @@
 //! `earmark mcp`: serving an assistant, and adding Earmark to its settings.
 
+use std::net::SocketAddr;
+
 use anyhow::{Result, anyhow, bail};
-use earmark_daemon::Home;
+use earmark_daemon::{Home, TcpServer};
 use earmark_mcp::Toolset;
 use serde_json::json;
 
 use crate::cli::installation::{Mcp, McpAction};
 use crate::output::Output;
+use crate::settings::Settings;
 use crate::system::assistants::Assistant;
 use crate::system::program::Invocation;
+use crate::system::signals::stop_signal;
+use crate::terminal::write_error;
 
 pub async fn mcp(home: &Home, options: Mcp, output: &Output) -> Result<()> {
     let toolset = if options.tools == "all" { Toolset::All } else { Toolset::Default };
     match options.action {
-        None => earmark_mcp::serve(home.socket(), toolset).await.map_err(|error| anyhow!(error)),
+        None => match options.http {
+            Some(address) => serve_http(home, address, toolset).await,
+            None => earmark_mcp::serve(home.socket(), toolset).await.map_err(|error| anyhow!(error)),
+        },
         Some(McpAction::Install { client: None, .. }) => list_assistants(output),
         Some(McpAction::Install { client: Some(client), print }) => {
             install(client, &server_invocation(home, toolset)?, print, output)
         }
+    }
+}
+
+async fn serve_http(home: &Home, address: SocketAddr, toolset: Toolset) -> Result<()> {
+    let (settings, stop) = (Settings::load(home)?, stop_signal()?);
+    let server = TcpServer::open_for("http", address, settings.tls_files()).map_err(tonic::Status::from)?;
+    let scheme = if settings.tls_files().is_some() { "https" } else { "http" };
+    write_error(&format!("Serving MCP at {scheme}://{}/mcp", server.address()?));
+    tokio::select! {
+        outcome = server.serve_mcp(home.socket(), earmark_mcp::http_service(home.socket(), toolset)) => Ok(outcome?),
+        () = stop => Ok(()),
     }
 }
 
@@ -58,6 +77,9 @@ fn install(assistant: Assistant, server: &Invocation, only_print: bool, output: 
     }
     let title = assistant.title();
     let mut rows = vec![format!("{title} can ask Earmark once you have restarted it.")];
+    if !server.arguments.iter().any(|argument| argument == "--tools") {
+        rows.push("With `--tools all`, it can also work out what has changed and what you owe.".to_owned());
+    }
     if assistant.must_be_quit_first() {
         rows.push(format!(
             "If it is running now, quit it first and run this again. A running {title} undoes the change."

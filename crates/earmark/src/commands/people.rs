@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use earmark_api::{
-    GetPersonRequest, ListPeopleRequest, NameVoiceRequest, RemovePersonRequest, RenamePersonRequest,
-    SetOtherNameRequest,
+    GetPersonRequest, IgnorePersonRequest, ListPeopleRequest, NameVoiceRequest, RemovePersonRequest,
+    RenamePersonRequest, SetOtherNameRequest,
 };
 use earmark_core::text::counted;
 use earmark_daemon::Home;
@@ -44,6 +44,21 @@ pub async fn people(home: &Home, action: Option<People>, output: &Output) -> Res
             let reply =
                 daemon.client.rename_person(RenamePersonRequest { name, new_name }).await?.into_inner();
             output.print(&reply, [format!("{renamed} in {}.", in_memories(reply.memories))])
+        }
+        People::Ignore { name, stop } => {
+            let reply = daemon.client.ignore_person(IgnorePersonRequest { name, stop }).await?.into_inner();
+            let name = &reply.name;
+            let rows = if stop {
+                vec![format!("{name} is recorded again.")]
+            } else {
+                vec![
+                    format!(
+                        "From now on, speech that may be {name}'s is left out. A few short words may still get through."
+                    ),
+                    "`earmark forget --person` with that name deletes what they have said so far.".to_owned(),
+                ]
+            };
+            output.print(&reply, rows)
         }
         People::Remove { name } => {
             let removed = format!("Removed {name}");

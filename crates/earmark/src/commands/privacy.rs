@@ -32,6 +32,7 @@ pub async fn forget(home: &Home, options: Forget, output: &Output) -> Result<()>
         memory_id: options.memory_id.unwrap_or_default(),
         line_ranges: all_ranges(options.lines),
         last_seconds: options.last_seconds,
+        person: options.person.unwrap_or_default(),
         with_notes: options.with_notes,
         ..Default::default()
     };

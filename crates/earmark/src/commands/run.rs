@@ -11,6 +11,7 @@ use earmark_core::ports::LanguageModel;
 use earmark_daemon::{Daemon, Error, Home, HomeHolder, OpenSource, TcpServer};
 use earmark_devices::{Choice, Input};
 
+use super::import::start_watching;
 use crate::cli::capture::Run;
 use crate::daemon::connection::lock_home;
 use crate::daemon::start::{LiveSources, start_daemon};
@@ -40,7 +41,10 @@ pub async fn run(home: &Home, options: Run) -> Result<()> {
         Err(error) => return Err(error.into()),
     };
     let (listener, socket) = lock.listen()?;
-    let daemon = start_daemon(&settings, lock, sources)?;
+    let integrations = settings.integrations(home);
+    let import_failure = integrations.import_failure.clone();
+    let daemon = start_daemon(&settings, lock, integrations, sources)?;
+    start_watching(home, &settings, import_failure)?;
     if let Some(endpoint) = &settings.summary_endpoint {
         tracing::info!("transcripts are sent to {}", endpoint.destination());
     }
@@ -61,8 +65,7 @@ pub async fn run(home: &Home, options: Run) -> Result<()> {
 
 fn open_tcp_server(settings: &Settings) -> Result<Option<TcpServer>, Error> {
     let Some(address) = settings.listen else { return Ok(None) };
-    let tls_files = settings.tls_cert.as_deref().zip(settings.tls_key.as_deref());
-    TcpServer::open(address, tls_files).map(Some)
+    TcpServer::open(address, settings.tls_files()).map(Some)
 }
 
 /// A laptop has its address at home only while it is there. Elsewhere it must still start, and listen to the room.

@@ -1,5 +1,6 @@
 //! `earmark setup`: from nothing to listening. It asks before each step, and can be run again.
 
+mod daily_life;
 mod fetching;
 
 use anyhow::{Context, Result, bail};
@@ -58,9 +59,14 @@ pub async fn setup(home: &Home) -> Result<()> {
     let should_start = ask_to_start(is_running)?;
     steps.run("Kept audio", async { choose_kept_audio(home, is_running) }).await?;
     steps.run("Language model", async { choose_language_model(home, is_running) }).await?;
+    steps.run("Names", daily_life::choose_names(home)).await?;
+    steps.run("Folders and calendars", async { daily_life::choose_folders(home, is_running) }).await?;
     // The service starts last, so that it has all of the new settings.
     if should_start {
         steps.run("Service", async { service::install(home, true, &Output::for_people()) }).await?;
+    }
+    if (is_running || should_start) && steps.failed.is_empty() {
+        steps.run("A first line", daily_life::show_first_line(home)).await?;
     }
     terminal::write_rows(["", "`earmark ui` shows it working, and `earmark doctor` checks all of this."])?;
     if !steps.failed.is_empty() {
@@ -162,17 +168,31 @@ fn connect_assistants(home: &Home) -> Result<()> {
         let title = assistant.title();
         if assistant.earmark_program().is_some_and(|program| program.exists()) {
             say(format!("{title} is connected."))?;
-        } else if confirm(&format!("Let {title} read your memories? What it reads goes to its model."))? {
+        } else if let Some(toolset) = ask_for_tools(title)? {
             if assistant.must_be_quit_first() {
                 say(format!(
                     "If {title} is running, quit it first and run `earmark setup` again, or it will undo this."
                 ))?;
             }
-            assistant.connect(&server_invocation(home, Toolset::Default)?)?;
+            assistant.connect(&server_invocation(home, toolset)?)?;
             say(format!("Done. Restart {title}."))?;
         }
     }
     Ok(())
+}
+
+fn ask_for_tools(title: &str) -> Result<Option<Toolset>> {
+    say(format!(
+        "What {title} reads goes to its model. With all tools, it can also keep track of what you owe."
+    ))?;
+    Ok(
+        match ask(&format!("Let {title} read your memories? Type y, or all. [y/N]"))?.to_lowercase().as_str()
+        {
+            "y" | "yes" => Some(Toolset::Default),
+            "all" => Some(Toolset::All),
+            _ => None,
+        },
+    )
 }
 
 fn ask_to_start(is_running: bool) -> Result<bool> {

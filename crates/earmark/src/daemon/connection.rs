@@ -60,7 +60,8 @@ pub async fn connect_or_start(home: &Home) -> Result<Connection> {
 
 async fn start_own_daemon(settings: &Settings, lock: HomeLock) -> Result<Connection> {
     let (listener, socket) = lock.listen()?;
-    let daemon = start_daemon(settings, lock, LiveSources::default())?;
+    let integrations = settings.integrations(&lock);
+    let daemon = start_daemon(settings, lock, integrations, LiveSources::default())?;
     let mut server = JoinSet::new();
     server.spawn(earmark_daemon::serve(&daemon, listener));
     let client = earmark_api::connect(&socket).await?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use earmark_audio::OggOpus;
-use earmark_daemon::{Daemon, HomeLock, OpenSource, Parts};
+use earmark_daemon::{Daemon, HomeLock, Integrations, OpenSource, Parts};
 
 use super::models;
 use crate::settings::Settings;
@@ -18,9 +18,15 @@ pub struct LiveSources {
     pub playback: Option<OpenSource>,
 }
 
-pub fn start_daemon(settings: &Settings, home: HomeLock, sources: LiveSources) -> Result<Daemon> {
+pub fn start_daemon(
+    settings: &Settings,
+    home: HomeLock,
+    integrations: Integrations,
+    sources: LiveSources,
+) -> Result<Daemon> {
     Ok(Daemon::start(Parts {
         home,
+        integrations,
         policy: settings.policy(),
         clock: Arc::new(settings.clock()),
         notifier: Arc::new(DesktopNotifier),

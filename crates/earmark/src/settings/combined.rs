@@ -1,11 +1,12 @@
 //! The settings as a whole: loading them, the rules between them, and the forms that other crates take.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use earmark_core::time::{DAY, MINUTE, Millis, SECOND};
-use earmark_daemon::{Home, Policy};
+use earmark_daemon::{Home, Integrations, Policy};
 use earmark_devices::Choice;
 use earmark_models::Endpoint;
 
@@ -75,6 +76,25 @@ impl Settings {
         }
     }
 
+    pub fn integrations(&self, home: &Home) -> Integrations {
+        Integrations {
+            import_folders: self.import_folders.clone().unwrap_or_default(),
+            notes_folder: self.notes_folder.clone(),
+            calendars: self
+                .calendars
+                .iter()
+                .flatten()
+                .map(|each| each.for_daemon(home, self.offline))
+                .collect(),
+            pause_words: self.calendar_pause_words.clone().unwrap_or_default(),
+            ..Integrations::default()
+        }
+    }
+
+    pub fn tls_files(&self) -> Option<(&Path, &Path)> {
+        self.tls_cert.as_deref().zip(self.tls_key.as_deref())
+    }
+
     pub fn policy(&self) -> Policy {
         Policy {
             gap: Millis::from(self.gap_seconds) * SECOND,
@@ -108,8 +128,6 @@ fn check_zone_variable() -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
-
     use super::*;
     use crate::settings::list::SECTIONS;
     use crate::settings::parse::SpeechModel;

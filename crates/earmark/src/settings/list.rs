@@ -13,6 +13,7 @@ use jiff::tz::TimeZone;
 use super::parse::{self, SpeechEngine, SpeechModel};
 use super::sources::Sources;
 use super::template::{Entry, Section, Shown};
+use crate::system::calendars::CalendarSource;
 
 /// The most days in a setting. It is far longer than a life.
 pub const MAX_DAYS: u32 = 100_000;
@@ -86,6 +87,16 @@ define_settings! {
         /// Stop taking audio when the disk has fewer than this many megabytes free.
         min_free_mb: u32 = Default("200"), parse::number(0..=1_000_000_000);
     }
+    "Folders and calendars" {
+        /// Import the recordings and transcripts that arrive in these folders. The files stay as they are.
+        import_folders: Option<Vec<PathBuf>> = Example(r#"["~/Sync/Recordings"]"#), parse::paths;
+        /// Keep a note for each day and each week in this folder. It may be in an Obsidian vault.
+        notes_folder: Option<PathBuf> = Example(r#""~/Vault/Earmark""#), parse::path;
+        /// Name each conversation after the event that covers it. Give .ics files, or addresses to fetch.
+        calendars: Option<Vec<CalendarSource>> = Example(r#"["~/work.ics"]"#), parse::calendars;
+        /// Pause listening during each event that has one of these words in its title.
+        calendar_pause_words: Option<Vec<String>> = Example(r#"["private"]"#), parse::names;
+    }
     "Recognition" {
         /// The languages that are spoken: "auto", one code such as "en", or a list such as "zh,en".
         language: Vec<String> = Default(r#""auto""#), parse::languages;
@@ -123,7 +134,7 @@ define_settings! {
         /// By default, Earmark sends nothing anywhere.
         summary_url: Option<String> = Example(r#""http://localhost:11434/v1""#), parse::text;
         /// Ask the endpoint for this model.
-        summary_model: Option<String> = Example(r#""qwen2.5:3b""#), parse::text;
+        summary_model: Option<String> = Example(r#""gpt-oss:20b""#), parse::text;
         /// Send this API key to the endpoint.
         summary_key: Option<String> = Example(r#""secret""#), parse::text;
         /// The model has a context of this many tokens. The default is 4096 on this computer, and 16384 elsewhere.

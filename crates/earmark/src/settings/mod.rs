@@ -9,5 +9,6 @@ mod template;
 
 pub use combined::Settings;
 pub use list::{MAX_DAYS, keys};
+pub use parse::COMMAS;
 pub use parse::{SpeechEngine, SpeechModel, whisper_size};
 pub use sources::{Flag, variable_name};

@@ -12,10 +12,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::sources::Given;
+use crate::system::calendars::CalendarSource;
 use crate::system::home;
 
 /// What separates the items of a list that is written as text, on a Western or a Chinese keyboard.
-const COMMAS: [char; 3] = [',', '，', '、'];
+pub const COMMAS: [char; 3] = [',', '，', '、'];
 
 /// Which speech model to use.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,6 +57,22 @@ fn without_blanks<'a>(items: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 pub(super) fn path(given: &Given) -> Result<PathBuf> {
     home::resolve(&given.text, &given.base)
+}
+
+pub(super) fn paths(given: &Given) -> Result<Vec<PathBuf>> {
+    names(given)?.iter().map(|path| home::resolve(path, &given.base)).collect()
+}
+
+pub(super) fn calendars(given: &Given) -> Result<Vec<CalendarSource>> {
+    let source = |item: &String| match item.split_once("://") {
+        None => Ok(CalendarSource::File(home::resolve(item, &given.base)?)),
+        Some(("http" | "https", _)) => Ok(CalendarSource::Address(item.parse()?)),
+        Some(("webcal" | "webcals", rest)) => Ok(CalendarSource::Address(format!("https://{rest}").parse()?)),
+        Some(_) => {
+            bail!("use the path of an .ics file, or an address that begins with https:// or webcal://")
+        }
+    };
+    names(given)?.iter().map(source).collect()
 }
 
 pub(super) fn existing_path(given: &Given) -> Result<PathBuf> {

@@ -2,10 +2,12 @@
 
 pub mod assistants;
 pub mod audio_file_time;
+pub mod calendars;
 pub mod clock;
 pub mod desktop;
 pub mod file_contents;
 pub mod home;
+pub mod home_archive;
 pub mod power;
 pub mod program;
 pub mod service_manager;

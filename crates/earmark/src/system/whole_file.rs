@@ -55,11 +55,17 @@ impl WholeFile {
         }
         Ok(())
     }
+}
 
-    pub fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+impl Write for WholeFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Self::Staged { temporary, .. } => temporary.as_file_mut().write_all(bytes),
-            Self::Direct(file) => file.write_all(bytes),
+            Self::Staged { temporary, .. } => temporary.as_file_mut().write(bytes),
+            Self::Direct(file) => file.write(bytes),
         }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -26,7 +26,8 @@ fn time_of_day_of(time: &str) -> &str {
 
 pub(super) fn unclear_row(stretch: &UnclearSpeech) -> Row {
     let (start, end) = (time_of_day_of(&stretch.started_at), time_of_day_of(&stretch.ended_at));
-    Row::dim(format!("     {start} (speech not understood, until {end})"))
+    let cause = if stretch.left_out { "left out" } else { "not understood" };
+    Row::dim(format!("     {start} (speech {cause}, until {end})"))
 }
 
 /// Joins blocks of rows with an empty row between them. With no rows at all, it gives `if_empty`.
@@ -64,6 +65,9 @@ fn facts(memory: &Memory) -> String {
     ];
     if memory.importance != u32::from(DEFAULT_IMPORTANCE) {
         facts.push(format!("importance {}", memory.importance));
+    }
+    if !memory.invited.is_empty() {
+        facts.push(format!("invited: {}", memory.invited.join(", ")));
     }
     if memory.media {
         facts.push("media".to_owned());

@@ -75,7 +75,11 @@ pub fn brief(brief: &GetPersonResponse) -> Vec<Row> {
 }
 
 fn person_row(person: &Person) -> Row {
-    let voice = if person.enrolments > 0 { "voice known" } else { "voice not known" };
+    let voice = match person.enrolments {
+        _ if person.ignored => "not recorded",
+        0 => "voice not known",
+        _ => "voice known",
+    };
     let mut facts = vec![
         voice.to_owned(),
         counted(person.memories as usize, "memory", "memories"),

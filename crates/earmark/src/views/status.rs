@@ -35,6 +35,9 @@ pub fn status(status: &GetStatusResponse) -> Vec<Row> {
     if let Some(state) = &status.second_pass {
         add("second pass", &second_pass(state, status.memories_to_refine));
     }
+    for (label, value) in integrations(status) {
+        add(label, &value);
+    }
     let ongoing =
         if status.ongoing_ids.is_empty() { "none".to_owned() } else { status.ongoing_ids.join(", ") };
     add("memories", &format!("{} finished; ongoing: {ongoing}", status.finished_memories));
@@ -43,6 +46,18 @@ pub fn status(status: &GetStatusResponse) -> Vec<Row> {
     for problem in &status.problems {
         add("problem", problem);
     }
+    rows
+}
+
+/// What the user has set up of the ignored people, the folders and the calendars, each with its label.
+pub fn integrations(status: &GetStatusResponse) -> Vec<(&'static str, String)> {
+    let mut rows = vec![
+        ("ignored", status.ignored_people.join(", ")),
+        ("imports from", status.import_folders.join(", ")),
+        ("notes in", status.notes_folder().to_owned()),
+        ("calendars", status.calendars.join(", ")),
+    ];
+    rows.retain(|(_, value)| !value.is_empty());
     rows
 }
 

@@ -124,7 +124,10 @@ fn memory(json: JsonMemory, zone: &TimeZone) -> Result<Record> {
         sources: json.sources,
         people,
         is_media: json.media.unwrap_or(false),
-        tags: Tags::checked(&json.place.unwrap_or_default(), &things, json.importance)?,
+        tags: Tags {
+            invited: names("invited", json.invited)?,
+            ..Tags::checked(&json.place.unwrap_or_default(), &things, json.importance)?
+        },
         total: json.total,
         // A sharer has no say in what the user takes to be true, or to be owed.
         inferred: inferred::checked(json.inferred.filter(|_| !is_shared), &lines)?,
@@ -151,7 +154,12 @@ fn unclear_speech(json: &JsonUnclear, started: Millis) -> Result<UnclearSpeech> 
             "give start and end in seconds from started_at, and after_line as a line's number",
         ));
     }
-    Ok(UnclearSpeech { after_line: json.after_line, start: started + start, end: started + end })
+    Ok(UnclearSpeech {
+        after_line: json.after_line,
+        start: started + start,
+        end: started + end,
+        is_left_out: json.left_out,
+    })
 }
 
 /// A share is a memory whose `id` is the one that it has in the sharer's home.

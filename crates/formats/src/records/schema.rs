@@ -59,6 +59,8 @@ pub(super) struct JsonMemory {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub things: Option<Names>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub invited: Option<Names>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub importance: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total: Option<u32>,
@@ -85,6 +87,8 @@ pub(super) struct JsonUnclear {
     pub after_line: u32,
     pub start: f64,
     pub end: f64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub left_out: bool,
 }
 
 #[derive(Serialize, Deserialize)]

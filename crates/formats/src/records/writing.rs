@@ -48,7 +48,12 @@ fn memory(record: &Record, zone: &TimeZone) -> JsonMemory {
     let mut unclear = Vec::new();
     for stretch in &record.unclear {
         let [start, end] = [stretch.start, stretch.end].map(|time| seconds_after(record.started, time));
-        unclear.push(JsonUnclear { after_line: stretch.after_line, start, end });
+        unclear.push(JsonUnclear {
+            after_line: stretch.after_line,
+            start,
+            end,
+            left_out: stretch.is_left_out,
+        });
     }
     let mut moved = Vec::new();
     for MovedLines { numbers, to } in &record.moved {
@@ -73,6 +78,7 @@ fn memory(record: &Record, zone: &TimeZone) -> JsonMemory {
         people_in_media: unless_empty(people_in_media),
         place: record.tags.place.clone(),
         things: unless_empty(&record.tags.things),
+        invited: unless_empty(&record.tags.invited),
         importance: if importance == DEFAULT_IMPORTANCE { None } else { Some(importance.into()) },
         total: record.total,
         lines: lines.into(),

@@ -73,3 +73,10 @@ DROP TABLE promise_quotes;
 
 -- An undo step of version 4 has another layout.
 DELETE FROM undo;
+
+-- This person's speech is left out. One such enrolment is enough.
+ALTER TABLE enrolments ADD COLUMN is_ignored INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE unclear_speech ADD COLUMN is_left_out INTEGER NOT NULL DEFAULT 0;
+
+-- Each folder that has had notes, so that forgetting reaches it whatever the settings are then.
+CREATE TABLE note_folders (path TEXT PRIMARY KEY) STRICT;

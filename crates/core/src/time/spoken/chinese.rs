@@ -31,7 +31,14 @@ pub(super) static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
             weekday,
         ),
         Rule::new(&format!("(?:{WHICH})?周末"), |groups| Some(Meaning::Weekend(week(groups)))),
-        Rule::new(&format!("{WHICH}{WEEK}"), |groups| Some(Meaning::Offset(Unit::Week, offset(groups)))),
+        // In 等一下周总, 一下 means "briefly", and 周 is a name.
+        Rule::new(&format!("(?<briefly>一)?{WHICH}{WEEK}"), |groups| {
+            if groups.get("briefly").is_empty() {
+                Some(Meaning::Offset(Unit::Week, offset(groups)))
+            } else {
+                None
+            }
+        }),
         Rule::new(&format!("{WHICH}月(?:(?<day>{number})[号日])?"), |groups| {
             Some(match chinese_number(groups.get("day")) {
                 Some(day) => Meaning::DayInMonth { months: offset(groups), day },

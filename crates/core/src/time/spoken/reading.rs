@@ -202,6 +202,7 @@ mod tests {
             ("I'll come on Monday instead of tomorrow.", Some("2026-03-09")),
             ("I won't forget to ring tomorrow.", Some("2026-03-06")),
             ("今天来不及了，下周一给你。", Some("2026-03-09")),
+            ("等一下周总，我拿个本子。", None),
             ("我下下个月五号还你。", Some("2026-05-05")),
             ("I'll return what I took yesterday.", None),
             ("I'll take the second one.", None),

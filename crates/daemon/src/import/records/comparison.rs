@@ -103,8 +103,9 @@ fn precedence(origin: Origin) -> u8 {
     match origin {
         Origin::Lines => 0,
         Origin::Endpoint => 1,
-        Origin::Import => 2,
-        Origin::User => 3,
+        Origin::Calendar => 2,
+        Origin::Import => 3,
+        Origin::User => 4,
     }
 }
 

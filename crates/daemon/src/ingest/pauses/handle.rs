@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::history::{ChangeKind, History, Now, PauseChange};
 use crate::ingest::capture_state::CaptureState;
+use crate::library::calendars::SharedAgenda;
 use crate::runtime::error::Result;
 use crate::runtime::signal::Signal;
 
@@ -20,6 +21,8 @@ use crate::runtime::signal::Signal;
 pub(crate) struct Pauses {
     clock: Arc<dyn Clock>,
     quiet_hours: Vec<QuietHours>,
+    /// An event that pauses listening counts as quiet hours.
+    agenda: SharedAgenda,
     history: Arc<Mutex<History>>,
     change_count: Arc<AtomicU64>,
     /// Notified when the user pauses or resumes.
@@ -27,7 +30,12 @@ pub(crate) struct Pauses {
 }
 
 impl Pauses {
-    pub fn load(store: &Reader, clock: Arc<dyn Clock>, quiet_hours: Vec<QuietHours>) -> Result<Self> {
+    pub fn load(
+        store: &Reader,
+        clock: Arc<dyn Clock>,
+        quiet_hours: Vec<QuietHours>,
+        agenda: SharedAgenda,
+    ) -> Result<Self> {
         let history = History::new(
             store.all_periods(PeriodKind::Paused)?,
             store.all_periods(PeriodKind::Resumed)?,
@@ -35,7 +43,14 @@ impl Pauses {
             now(&*clock),
         );
         let history = Arc::new(Mutex::new(history));
-        Ok(Self { clock, quiet_hours, history, change_count: Arc::default(), changed: Signal::default() })
+        Ok(Self {
+            clock,
+            quiet_hours,
+            agenda,
+            history,
+            change_count: Arc::default(),
+            changed: Signal::default(),
+        })
     }
 
     pub fn is_paused(&self) -> bool {
@@ -110,7 +125,10 @@ impl Pauses {
     }
 
     fn quiet_hours_during(&self, period: &Range<Millis>) -> Vec<Range<Millis>> {
-        self.quiet_hours.iter().flat_map(|hours| hours.during(period, &self.clock.zone())).collect()
+        let daily = self.quiet_hours.iter().flat_map(|hours| hours.during(period, &self.clock.zone()));
+        daily
+            .chain(self.agenda.get().pauses().iter().filter(|event| overlap(event, period)).cloned())
+            .collect()
     }
 
     fn end_of_quiet_hours(&self, now: Millis) -> Option<Millis> {

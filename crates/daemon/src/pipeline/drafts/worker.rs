@@ -9,6 +9,7 @@ use super::cache::Drafts;
 use crate::library::Library;
 use crate::pipeline::echo::parts_without_echo;
 use crate::pipeline::grouping::Grouping;
+use crate::pipeline::ignoring::VoiceFilter;
 use crate::pipeline::languages::RecentLanguages;
 use crate::runtime::error::Result;
 use crate::runtime::models::ModelSlot;
@@ -24,6 +25,7 @@ pub(crate) struct DraftWorker {
     pub queue: SpeechQueue,
     pub grouping: Grouping,
     pub languages: RecentLanguages,
+    pub voice_filter: VoiceFilter,
     /// The first of these that is loaded makes the drafts.
     pub transcribers: Vec<ModelSlot<dyn Transcriber>>,
     pub shutdown: Shutdown,
@@ -59,7 +61,9 @@ impl DraftWorker {
             let audio = spool.audio(&clip)?;
             let parts = parts_without_echo(spool, &clip, &audio)?;
             let speech: Vec<f32> = parts.into_iter().flat_map(|part| &audio[part]).copied().collect();
-            let text = if speech.is_empty() {
+            let text = if speech.is_empty()
+                || !self.voice_filter.allows_draft(&clip.stream.device, clip.start(), &speech)?
+            {
                 String::new()
             } else {
                 transcriber.transcribe(&speech, &self.languages.of(&clip.stream.device))?.text

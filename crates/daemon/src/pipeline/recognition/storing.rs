@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use earmark_core::model::memory::Line;
+use earmark_core::model::unclear::UnclearSpeech;
 use earmark_core::ports::{Clock, VoiceEncoder};
 use earmark_core::speech::spoken::SpokenTurn;
 use earmark_core::text::{Spelling, respelled};
@@ -75,7 +76,9 @@ impl LineWriter {
         }
         let mut ready = Vec::new();
         for (clip, mut turn) in joined {
-            if !turn.transcript.text.is_empty() || turn.transcript.is_unclear_speech {
+            if turn.is_left_out {
+                ready.push(ReadyTurn { clip, turn, audio: None });
+            } else if !turn.transcript.text.is_empty() || turn.transcript.is_unclear_speech {
                 turn.transcript.text = respelled(turn.transcript.text, spellings);
                 ready.push(ReadyTurn { clip, audio: self.audio.encode(&turn.audio), turn });
             }
@@ -101,14 +104,15 @@ impl LineWriter {
         ready: &ReadyTurn,
         encoder: Option<&dyn VoiceEncoder>,
     ) -> Result<Option<NewLine>> {
-        let SpokenTurn { start, end, ref transcript, ref voice, .. } = ready.turn;
+        let SpokenTurn { start, end, ref transcript, ref voice, is_left_out, .. } = ready.turn;
         let (stream, device) = (ready.clip.stream.id, &ready.clip.stream.device);
         let keep_audio = |owner| match &ready.audio {
             Some(audio) => self.audio.keep(store, owner, start, audio, transcript.is_final),
             None => Ok(()),
         };
         if transcript.text.is_empty() {
-            keep_audio(AudioOwner::Unclear(self.grouping.add_unclear_speech(store, device, start..end)?))?;
+            let stretch = UnclearSpeech { after_line: 0, start, end, is_left_out };
+            keep_audio(AudioOwner::Unclear(self.grouping.add_unclear_speech(store, device, stretch)?))?;
             return Ok(None);
         }
         let memory = self.grouping.memory_for(store, device, start)?;

@@ -5,9 +5,11 @@ use earmark_core::speech::level::speech_level_db;
 use earmark_core::speech::spoken::SpokenTurn;
 use earmark_core::speech::turns::{self, Turn};
 use earmark_core::speech::voice::Voice;
+use earmark_core::time::Millis;
 use earmark_store::{Clip, Spool};
 
 use crate::pipeline::echo::parts_without_echo;
+use crate::pipeline::ignoring::VoiceFilter;
 use crate::pipeline::speech_levels::SpeechLevels;
 use crate::runtime::error::Result;
 use crate::runtime::models::ModelSlot;
@@ -18,6 +20,7 @@ pub(super) struct ClipTranscriber<'a> {
     pub voice_activity: &'a ModelSlot<dyn VoiceActivity>,
     pub transcriber: &'a dyn Transcriber,
     pub voice_encoder: Option<&'a dyn VoiceEncoder>,
+    pub voice_filter: &'a VoiceFilter,
     pub segmenter: Option<&'a dyn SpeakerSegmenter>,
 }
 
@@ -27,6 +30,13 @@ struct UnheardTurn<'a> {
     first_sample: u64,
     audio: Vec<f32>,
     voice: Option<Voice>,
+}
+
+impl UnheardTurn<'_> {
+    fn times(&self) -> (Millis, Millis) {
+        let stream = &self.clip.stream;
+        (stream.time_of(self.first_sample), stream.time_of(self.first_sample + self.audio.len() as u64))
+    }
 }
 
 impl ClipTranscriber<'_> {
@@ -40,20 +50,28 @@ impl ClipTranscriber<'_> {
         for clip in clips {
             turns.extend(self.turns_of(clip)?);
         }
+        let voices: Vec<_> = turns.iter().map(|turn| (turn.times().0, turn.voice.as_ref())).collect();
+        let device = clips.first().map_or("", |clip| &clip.stream.device);
+        let mut is_left_out = self.voice_filter.left_out(device, &voices)?.into_iter();
+        let mut spoken = Vec::new();
+        for turn in turns.extract_if(.., |_| is_left_out.next() == Some(true)) {
+            let (start, end) = turn.times();
+            spoken.push((turn.clip, SpokenTurn::left_out(start, end)));
+        }
+        if turns.is_empty() {
+            return Ok(spoken);
+        }
         let audio: Vec<&[f32]> = turns.iter().map(|turn| turn.audio.as_slice()).collect();
         let transcripts = self.transcriber.transcribe_turns(&audio, recent_languages)?;
 
-        let mut spoken = Vec::new();
-        for (UnheardTurn { clip, first_sample, audio, voice }, transcript) in
-            turns.into_iter().zip(transcripts)
-        {
-            let start = clip.stream.time_of(first_sample);
-            let end = clip.stream.time_of(first_sample + audio.len() as u64);
+        for (turn, transcript) in turns.into_iter().zip(transcripts) {
+            let (start, end) = turn.times();
+            let UnheardTurn { clip, audio, voice, .. } = turn;
             let is_speech = !transcript.text.is_empty() || transcript.is_unclear_speech;
             if is_speech && clip.stream.live && !clip.stream.is_playback {
                 self.levels.add(&clip.stream.device, speech_level_db(&audio), end);
             }
-            spoken.push((clip, SpokenTurn { start, end, transcript, voice, audio }));
+            spoken.push((clip, SpokenTurn { start, end, transcript, voice, audio, is_left_out: false }));
         }
         Ok(spoken)
     }

@@ -15,6 +15,7 @@ use super::voice_wait::VoiceWait;
 use crate::library::Library;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::grouping::Grouping;
+use crate::pipeline::ignoring::VoiceFilter;
 use crate::pipeline::languages::RecentLanguages;
 use crate::pipeline::speech_levels::SpeechLevels;
 use crate::runtime::error::{Error, Result};
@@ -45,6 +46,7 @@ pub(crate) struct RecognitionWorker {
     pub speech: ModelSlot<dyn Transcriber>,
     pub voiceprint: ModelSlot<dyn VoiceEncoder>,
     pub voice_wait: VoiceWait,
+    pub voice_filter: VoiceFilter,
     pub segmentation: Option<ModelSlot<dyn SpeakerSegmenter>>,
     pub levels: SpeechLevels,
     pub line_writer: LineWriter,
@@ -91,7 +93,13 @@ impl RecognitionWorker {
 
     /// The wait for the voiceprint model begins only when nothing else is missing.
     fn reason_to_wait(&mut self) -> Result<Option<String>> {
-        if self.speech.ready().is_some() { self.voice_wait.reason() } else { Ok(None) }
+        if self.speech.ready().is_none() {
+            return Ok(None);
+        }
+        match self.voice_filter.obstacle()? {
+            None => self.voice_wait.reason(),
+            obstacle => Ok(obstacle),
+        }
     }
 
     /// Returns whether there was anything to do.
@@ -122,6 +130,7 @@ impl RecognitionWorker {
             voice_activity: &self.voice_activity,
             transcriber: &*transcriber,
             voice_encoder,
+            voice_filter: &self.voice_filter,
             segmenter: segmenter.as_deref(),
         };
         let device = &first.stream.device;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::line_set::LineSet;
 use earmark_core::model::memory::{Line, MAX_LINE_NUMBER};
-use earmark_core::ports::Clock;
+use earmark_core::ports::{Clock, VoiceEncoder};
 use earmark_core::text::quoted;
 use earmark_store::{PeriodKind, Reader};
 
@@ -22,6 +22,7 @@ use crate::library::scrub::Scrubber;
 use crate::pipeline::drafts::Drafts;
 use crate::pipeline::expected_streams::ExpectedStreams;
 use crate::runtime::error::Result;
+use crate::runtime::models::ModelSlot;
 use crate::runtime::speech_queue::SpeechQueue;
 
 /// A longer memory is deleted in several transactions, so that other writers need not wait for all of it, and
@@ -35,6 +36,7 @@ pub(crate) struct Forgetting {
     pub sources: Sources,
     pub expected_streams: ExpectedStreams,
     pub drafts: Drafts,
+    pub voiceprint: ModelSlot<dyn VoiceEncoder>,
     pub scrubber: Scrubber,
 }
 
@@ -42,7 +44,7 @@ impl Forgetting {
     /// Says what [`Self::forget`] would forget, and changes nothing.
     pub fn preview(&self, options: &ForgetOptions) -> Result<Forgotten> {
         self.library.read(|store| {
-            let target = Target::of(store, options, self.now(store)?)?;
+            let target = Target::of(store, options, self.now(store)?, &self.voiceprint)?;
             let (mut forgotten, deletions, notes) = survey(store, &target)?;
             for span in target.audio_spans(store)? {
                 for AudioSpan { device, period, .. } in queued_parts(&target, span) {
@@ -63,7 +65,8 @@ impl Forgetting {
     /// When this returns, no file of the home has any byte of what was forgotten.
     pub fn forget(&self, options: &ForgetOptions) -> Result<Forgotten> {
         let in_place = self.library.keep_lines_in_place();
-        let target = self.library.read(|store| Target::of(store, options, self.now(store)?))?;
+        let target =
+            self.library.read(|store| Target::of(store, options, self.now(store)?, &self.voiceprint))?;
         let _free_space = self.library.store().use_reserve();
         let mut queued_speech = 0;
         for span in self.library.read(|store| target.audio_spans(store))? {

@@ -1,5 +1,6 @@
 //! What a request to forget covers: which lines, and which capture times.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use earmark_core::argument::given;
@@ -8,20 +9,25 @@ use earmark_core::model::device;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::line_set::LineSet;
 use earmark_core::model::memory::{Line, MAX_LINE_NUMBER, Memory, Status};
+use earmark_core::ports::VoiceEncoder;
 use earmark_core::speech::timeline::MAX_CLOCK_LEAD;
+use earmark_core::text::{is_among, quoted};
 use earmark_core::time::periods::NEVER;
 use earmark_core::time::{Millis, SECOND};
 use earmark_store::Reader;
 
 use super::moment::Moment;
+use crate::library::ignoring::lines_that_may_be_by;
 use crate::library::lookup::{GivenRange, check_not_moved, chosen_lines, stored_memory_or_note};
 use crate::runtime::error::{Error, Result};
+use crate::runtime::models::ModelSlot;
 
-/// Either a memory, with or without ranges of lines, or a number of seconds.
+/// Either a memory, with or without ranges of lines, or a number of seconds, or a person.
 pub(crate) struct ForgetOptions {
     pub memory_id: String,
     pub ranges: Vec<GivenRange>,
     pub last_seconds: Option<u32>,
+    pub person: String,
     /// Whether the notes that quote the lines go too.
     pub with_notes: bool,
     /// What a preview has returned, or an empty text.
@@ -43,6 +49,8 @@ enum Scope {
     },
     /// All that was said or saved from this time on.
     Since(Millis),
+    /// The lines that may be one person's, in each memory that has any.
+    Person(BTreeMap<MemoryKey, LineSet>),
 }
 
 /// A period of capture time, on one device or on all.
@@ -74,17 +82,23 @@ impl Deletion {
 }
 
 impl Target {
-    pub fn of(store: &Reader, options: &ForgetOptions, now: Moment) -> Result<Self> {
+    pub fn of(
+        store: &Reader,
+        options: &ForgetOptions,
+        now: Moment,
+        voiceprint: &ModelSlot<dyn VoiceEncoder>,
+    ) -> Result<Self> {
         let previewed = given(&options.preview).map(Moment::parse).transpose()?;
         let (ends_at_moment, moment) = (previewed.is_some(), previewed.unwrap_or(now));
-        let scope = match (given(&options.memory_id), options.last_seconds) {
-            (Some(id), None) => lines_of(store, stored_memory_or_note(store, id)?, &options.ranges)?,
-            (None, Some(seconds @ 1..)) if options.ranges.is_empty() => {
+        let scope = match (given(&options.memory_id), options.last_seconds, given(&options.person)) {
+            (None, None, Some(name)) if options.ranges.is_empty() => lines_by(store, name, voiceprint)?,
+            (Some(id), None, None) => lines_of(store, stored_memory_or_note(store, id)?, &options.ranges)?,
+            (None, Some(seconds @ 1..), None) if options.ranges.is_empty() => {
                 Scope::Since(moment.time - Millis::from(seconds) * SECOND)
             }
             _ => {
                 return Err(Error::invalid(message!(
-                    "give [memory_id], with or without lines, or else [last_seconds] of 1 or more"
+                    "give [memory_id], with or without lines, or else [last_seconds] of 1 or more, or else [person]"
                 )));
             }
         };
@@ -123,6 +137,8 @@ impl Target {
                 }]);
             }
             Scope::Lines { memory, numbers } => (memory, numbers),
+            // A bridge never sends again what has become a line, and other people's speech may wait between theirs.
+            Scope::Person(_) => return Ok(Vec::new()),
         };
         if memory.is_note() || (memory.is_finished() && !is_live(memory)) {
             return Ok(Vec::new());
@@ -186,6 +202,7 @@ impl Target {
     pub fn memories(&self, store: &Reader) -> Result<Vec<MemoryKey>> {
         match &self.scope {
             Scope::Lines { memory, .. } => Ok(vec![memory.key]),
+            Scope::Person(lines) => Ok(lines.keys().copied().collect()),
             Scope::Since(since) => {
                 let mut memories = store.memories_during(&(*since..self.latest_time()))?;
                 // Speech dated in the future comes from a bridge whose clock is ahead. A note so dated is a plan.
@@ -213,6 +230,10 @@ impl Target {
                 numbers.contains(line.number) && line.number <= last_shown
             }
             Scope::Lines { .. } => line.number <= last_shown || was_queued,
+            Scope::Person(lines) => {
+                line.number <= last_shown
+                    && lines.get(&memory.key).is_some_and(|own| own.contains(line.number))
+            }
             Scope::Since(since) => line.end > *since && (line.number <= last_shown || was_queued),
         }
     }
@@ -230,6 +251,24 @@ fn lines_of(store: &Reader, memory: Memory, ranges: &[GivenRange]) -> Result<Sco
         check_not_moved(store, &memory, range.first.unwrap_or(1)..=MAX_LINE_NUMBER)?;
     }
     Ok(Scope::Lines { memory: Box::new(memory), numbers })
+}
+
+fn lines_by(store: &Reader, name: &str, voiceprint: &ModelSlot<dyn VoiceEncoder>) -> Result<Scope> {
+    let names = store.name_groups()?.names_of(name);
+    let is_enrolled = store
+        .stored_enrolments()?
+        .iter()
+        .flat_map(|each| &each.person)
+        .any(|person| is_among(person, &names));
+    let encoder = if is_enrolled { Some(voiceprint.load()?) } else { None };
+    let lines = lines_that_may_be_by(store, &names, encoder.as_deref())?;
+    if lines.is_empty() && !is_enrolled {
+        return Err(Error::not_found(message!(
+            "[person] is {}, but no line and no voice has that name; `earmark people` lists who is known",
+            quoted(name)
+        )));
+    }
+    Ok(Scope::Person(lines.into_iter().collect()))
 }
 
 fn is_live(memory: &Memory) -> bool {

@@ -209,14 +209,14 @@ fn no_reader_makes_an_unmarked_line_or_a_sharers_the_users_or_invents_a_date() {
 #[test]
 fn a_readers_date_may_join_a_month_and_a_day_that_stand_apart() {
     let earmark = Earmark::new();
-    let rows =
-        ["Me: In the April break, the seventeenth. I'll take you.", "Me: And I'll do your twenty-eighth."];
+    let rows = [
+        "Me: In the April break, the seventeenth. I'll take you.",
+        "Me: And I'll work on the twenty-eighth.",
+    ];
     earmark.import_records([talk("m", "2026-03-04 09:00", &rows)]);
     let claim = |line, task, due| json!({"line": line, "task": task, "due": due});
-    let claims = [
-        claim(1, "take her in the break", "April seventeenth"),
-        claim(2, "do her twenty-eighth", "twenty-eighth"),
-    ];
+    let claims =
+        [claim(1, "take her in the break", "April seventeenth"), claim(2, "work for her", "twenty-eighth")];
     assert_eq!(earmark.read_next("m", json!({"commitments": claims})), [""; 0]);
     assert_eq!(earmark.commitments(), ["m#2 me - 2026-03-28", "m#1 me - 2026-04-17"]);
 }

@@ -66,6 +66,15 @@ fn a_line_that_gives_orders_changes_nothing_in_other_memories() {
 }
 
 #[test]
+fn a_reader_that_finds_facts_and_no_promise_cannot_dismiss_what_the_rules_found() {
+    let earmark = Earmark::new();
+    earmark.import_records([talk("m", "2026-03-02 09:00", &["Me: I'll pay the roofer on Friday."])]);
+    let statement = json!({"lines": [1], "text": "The roofer is paid on Friday."});
+    assert_eq!(earmark.read_next("m", json!({"statements": [statement], "not_commitments": [1]})).len(), 1);
+    assert_eq!(earmark.commitments_in("open").len(), 1);
+}
+
+#[test]
 fn a_reading_of_lines_that_have_changed_or_that_is_no_json_is_refused() {
     let earmark = roof(DEFAULT_SETUP);
     let part = earmark.unread().part.unwrap();

@@ -116,6 +116,7 @@ impl Earmark {
         let notifier = Arc::new(TestNotifier::default());
         let daemon = Daemon::start(Parts {
             home: lock,
+            integrations: setup.integrations.map(|make| make(home.path())).unwrap_or_default(),
             policy: Policy {
                 gap: 3 * MINUTE,
                 backlog_cap: setup.backlog_cap,

@@ -1,6 +1,9 @@
 //! The choices that a test makes about its daemon.
 
+use std::path::Path;
+
 use earmark_core::time::{DAY, HOUR, Millis};
+use earmark_daemon::Integrations;
 
 #[derive(Clone, Copy)]
 pub struct Setup {
@@ -22,6 +25,8 @@ pub struct Setup {
     pub is_on_battery: bool,
     pub backlog_cap: Millis,
     pub reserve_bytes: u64,
+    /// It is given the path of the home.
+    pub integrations: Option<fn(&Path) -> Integrations>,
 }
 
 /// A Thursday afternoon, in a zone whose offset is not zero and never changes.
@@ -42,6 +47,7 @@ pub const DEFAULT_SETUP: Setup = Setup {
     is_on_battery: false,
     backlog_cap: 8 * HOUR,
     reserve_bytes: 0,
+    integrations: None,
 };
 pub const NO_MICROPHONE: Setup = Setup { has_microphone: false, ..DEFAULT_SETUP };
 pub const WITH_ENDPOINT: Setup = Setup { has_endpoint: true, ..DEFAULT_SETUP };

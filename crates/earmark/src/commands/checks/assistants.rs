@@ -3,7 +3,7 @@
 use super::check::Check;
 use crate::system::assistants::Assistant;
 
-const INSTALL: &str = "run `earmark mcp install` with claude-desktop, claude-code or cursor";
+const INSTALL: &str = "run `earmark mcp install` with claude-desktop, claude-code, cursor, codex or vscode";
 
 pub fn check_assistants() -> Vec<Check> {
     let mut checks = Vec::new();

@@ -1,11 +1,14 @@
 //! Checks what the daemon says about itself, its data and the user's voice.
 
+use std::path::Path;
+
 use earmark_api::GetStatusResponse;
 use earmark_core::text::counted;
 use indicatif::HumanBytes;
 
 use super::check::Check;
 use super::microphone::UNMUTE;
+use crate::views::status::integrations;
 
 /// Unless `is_running`, the status came from a daemon that was started only to answer this.
 pub fn check_status(status: &GetStatusResponse, is_running: bool) -> Vec<Check> {
@@ -16,6 +19,16 @@ pub fn check_status(status: &GetStatusResponse, is_running: bool) -> Vec<Check> 
     if status.problems.is_empty() {
         let memories = counted(status.finished_memories as usize, "memory", "memories");
         checks.push(Check::ok("data", format!("{memories}, {} free", HumanBytes(status.disk_free_bytes))));
+    }
+    for (label, value) in integrations(status) {
+        checks.push(Check::ok(label, value));
+    }
+    for folder in status.import_folders.iter().filter(|folder| !Path::new(folder).is_dir()) {
+        checks.push(Check::failed(
+            "imports from",
+            format!("{folder} is no folder"),
+            "create it, or correct import_folders",
+        ));
     }
     if status.enrolled {
         checks.push(Check::ok("voice", "yours is enrolled"));

@@ -1,10 +1,13 @@
 //! `earmark import`.
 
 mod importer;
+mod ledger;
 mod opening;
 mod outcome;
 mod preview;
+mod watching;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -18,8 +21,11 @@ use crate::daemon::connection::connect_or_start;
 use crate::errors::WrongUsage;
 use crate::output::Output;
 use crate::settings::Settings;
+use crate::system::file_contents::fingerprint;
 use importer::Importer;
+use ledger::{Entry, Ledger};
 use preview::Previewer;
+pub use watching::start_watching;
 
 pub async fn import(home: &Home, options: Import, output: &Output) -> Result<()> {
     let settings = Settings::load(home)?;
@@ -38,6 +44,11 @@ pub async fn import(home: &Home, options: Import, output: &Output) -> Result<()>
     let mut importer = Importer { client: daemon.client.clone(), zone, at, replace: options.replace, me };
     let import = async |path: &Path| {
         let outcome = importer.import(path).await?;
+        // If this file is in a watched folder one day, it must not bring back what has been forgotten by then.
+        if path.is_file() {
+            let fingerprint = fingerprint(File::open(path)?)?;
+            Ledger::of(home).add(&Entry { fingerprint, ..Entry::default() })?;
+        }
         Ok((outcome.rows(), outcome))
     };
     for_each_file(&options.files, output, import).await

@@ -29,6 +29,19 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn memory_ids(&self) -> Vec<String> {
+        let memories = match self {
+            Self::Transcript { result, .. } => &result.memories,
+            Self::Audio { result, .. } => &result.memories,
+        };
+        memories.iter().map(|memory| memory.id.clone()).collect()
+    }
+
+    /// A file with dates of its own may be an export of many conversations.
+    pub fn is_one_recording(&self) -> bool {
+        !matches!(self, Self::Transcript { time_source: None, .. })
+    }
+
     pub fn rows(&self) -> Vec<String> {
         let (heading, memories, warnings) = match self {
             Self::Transcript { file, time_source, result } => (

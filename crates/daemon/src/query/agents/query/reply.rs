@@ -122,6 +122,7 @@ fn remove_long_fields(Entry { card: Card { memory, lines, .. }, .. }: &mut Entry
     lines.clear();
     memory.people.clear();
     memory.tags.things.clear();
+    memory.tags.invited.clear();
     if let Some(note) = &mut memory.note {
         note.about.clear();
     }
