@@ -56,13 +56,18 @@ def test_a_watched_folder_imports_each_file_once_and_brings_back_nothing(home, s
 def test_a_copy_that_stalls_halfway_ends_as_one_whole_memory(home, scratch):
     folder = scratch / "recorder"
     folder.mkdir()
-    home.start("--no-mic", EARMARK_IMPORT_FOLDERS=str(folder), EARMARK_ASR_MODEL="tiny")
+    audio, text = folder / "20260305_090000.wav", folder / "20260306_090000.vtt"
     whole = (SPEECH / "conversation.wav").read_bytes()
-    file = folder / "20260305_090000.wav"
-    file.write_bytes(whole[: len(whole) // 2])
-    eventually(lambda: (home.path / "imported-files-v1.jsonl").exists())
-    file.write_bytes(whole)
-    eventually(lambda: len(found := memories(home)) == 1 and "tomorrow" in json.dumps(found))
+    audio.write_bytes(whole[: len(whole) // 2])
+    text.write_text(SUBTITLES)
+    home.start("--no-mic", EARMARK_IMPORT_FOLDERS=str(folder), EARMARK_ASR_MODEL="tiny")
+    # Only a WAV file shows that it is cut short.
+    [first_part] = eventually(lambda: memories(home))
+    assert "Zanzibar" in first_part["lines"][0]["text"]
+
+    audio.write_bytes(whole)
+    text.write_text(f"{SUBTITLES}\n00:05.000 --> 00:09.000\nIt stops at Pemba.\n")
+    eventually(lambda: len(found := memories(home)) == 2 and re.search("tomorrow.*Pemba", json.dumps(found)))
 
 
 def test_a_calendar_is_fetched_and_its_copy_serves_while_it_does_not_answer(home):

@@ -22,6 +22,9 @@ const MAX_TITLE_CHARS: usize = 200;
 
 /// The occurrences that begin before `until`. A time without a zone, and a whole day, is taken to be in `zone`.
 pub fn events(file: &[u8], zone: &TimeZone, until: Millis) -> Result<Vec<Event>, &'static str> {
+    if file.len() as u64 >= MAX_CALENDAR_BYTES {
+        return Err("it is larger than 64 MiB");
+    }
     let text = io::read_to_string(as_utf8(file)).map_err(|_| "it is not UTF-8 text")?;
     let calendar = ICalendar::parse(&text).map_err(|_| "it is not an iCalendar file")?;
     if !text.trim_end().to_ascii_uppercase().ends_with("END:VCALENDAR") {

@@ -42,6 +42,8 @@ struct Loaded {
     events: Vec<Event>,
     /// When its file was changed, and the day on which it was read.
     version: Option<(SystemTime, Millis)>,
+    /// What is wrong with that version.
+    defect: Option<&'static str>,
 }
 
 pub(crate) struct Calendars {
@@ -93,7 +95,8 @@ impl Calendars {
 
     fn name_conversations(&mut self) -> Result<()> {
         let agenda = self.agenda.get();
-        let is_complete = self.calendars.iter().all(|(_, loaded)| loaded.version.is_some());
+        let is_complete =
+            self.calendars.iter().all(|(_, loaded)| loaded.version.is_some() && loaded.defect.is_none());
         let is_outdated = |memory: &Memory| {
             let Some(Digest { title, .. }) = memory.digest.as_ref().filter(|_| !memory.is_media) else {
                 return false;
@@ -128,16 +131,15 @@ impl Calendars {
 /// Returns whether there was anything new to read.
 fn reload(calendar: &Calendar, loaded: &mut Loaded, clock: &dyn Clock) -> io::Result<bool> {
     let version = Some((calendar.file.metadata()?.modified()?, clock.now() / DAY));
-    if version == loaded.version {
-        return Ok(false);
+    let is_new = version != loaded.version;
+    if is_new {
+        let mut file = Vec::new();
+        File::open(&calendar.file)?.take(MAX_CALENDAR_BYTES).read_to_end(&mut file)?;
+        let read = events(&file, &clock.zone(), clock.now() + LOOK_AHEAD);
+        loaded.defect = read.map(|events| loaded.events = events).err();
+        loaded.version = version;
     }
-    let mut file = Vec::new();
-    File::open(&calendar.file)?.take(MAX_CALENDAR_BYTES).read_to_end(&mut file)?;
-    *loaded = Loaded {
-        events: events(&file, &clock.zone(), clock.now() + LOOK_AHEAD).map_err(io::Error::other)?,
-        version,
-    };
-    Ok(true)
+    loaded.defect.map_or(Ok(is_new), |defect| Err(io::Error::other(defect)))
 }
 
 fn name(store: &Writer, memory: &Memory, event: Option<&Event>) -> Result<()> {

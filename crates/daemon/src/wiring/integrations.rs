@@ -46,7 +46,15 @@ impl Builder<'_> {
         let notes = NotesFolder::new(self.library.clone(), self.clock.clone(), folder);
         let (own, failure, shutdown) =
             (notes.clone(), self.new_failure("the notes are not up to date"), self.shutdown.clone());
-        self.workers.spawn("notes", move || own.run(&failure, &shutdown))?;
+        if self.home.holder() == HomeHolder::Daemon {
+            self.workers.spawn("notes", move || own.run(&failure, &shutdown))?;
+        } else {
+            let at_end = own.around_command();
+            self.workers.spawn("notes", move || {
+                shutdown.waiter(&[]).wait_until(Duration::MAX, || shutdown.is_requested());
+                failure.record(&at_end());
+            })?;
+        }
         Ok(notes)
     }
 }

@@ -11,6 +11,7 @@ use super::periods::Period;
 
 /// A note has this after its name if a file of the user's has the plain name.
 const SUFFIX: &str = " Earmark";
+const STAGING_PREFIX: &str = ".earmark-staged-";
 
 /// The paths that the note of `period` may have, best first.
 pub(super) fn paths_of(folder: &Path, period: Period) -> [PathBuf; 2] {
@@ -31,6 +32,15 @@ pub(super) fn listing(folder: &Path) -> io::Result<Vec<(PathBuf, Period, SystemT
     }
     files.sort();
     Ok(files)
+}
+
+/// Deletes what a crash in the middle of writing has left, since forgetting would not reach that.
+pub(super) fn remove_staged(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(STAGING_PREFIX) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Returns `None` if there is no such file. One that is not text counts as empty, and so as the user's.
@@ -74,7 +84,7 @@ pub(super) fn replace(path: &Path, old: &str, new: &str) -> io::Result<()> {
 }
 
 fn staged(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(path.with_file_name(""))?;
+    let mut file = NamedTempFile::with_prefix_in(STAGING_PREFIX, path.with_file_name(""))?;
     file.as_file_mut().write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)

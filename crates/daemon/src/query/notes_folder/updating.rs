@@ -22,6 +22,7 @@ use crate::runtime::signal::Shutdown;
 
 /// How often the store and the folder are looked at.
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(10);
 /// During a conversation the store changes with every line, so the notes follow it only this often.
 const INTERVAL_DURING_TALK: Millis = 30 * SECOND;
 /// Even without a change, the date moves on.
@@ -53,16 +54,24 @@ impl NotesFolder {
 
     pub fn run(&self, failure: &LastFailure, shutdown: &Shutdown) {
         let Some(folder) = &self.folder else { return };
-        let at_start = self.library.change_count();
         while !shutdown.is_requested() {
             if self.is_due(folder) {
                 failure.record(&self.update(folder));
             }
-            shutdown.sleep(CHECK_INTERVAL * if failure.cause().is_some() { 5 } else { 1 });
+            shutdown.sleep(if failure.cause().is_some() { RETRY_DELAY } else { CHECK_INTERVAL });
         }
-        // A command that works without a daemon ends right after its change.
-        if self.library.change_count() != at_start {
-            failure.record(&self.update(folder));
+    }
+
+    /// For a command that works without a daemon: takes the ticks now, and returns the work for when it ends.
+    pub fn around_command(&self) -> impl FnOnce() -> Result<()> + use<> {
+        let (own, at_start) = (self.clone(), self.library.change_count());
+        for (path, _, _) in self.folder.iter().flat_map(|folder| files::listing(folder)).flatten() {
+            // A tick that cannot be stored now is still in its file.
+            self.take_ticks(&path).ok();
+        }
+        move || match &own.folder {
+            Some(folder) if own.library.change_count() != at_start => own.update(folder),
+            _ => Ok(()),
         }
     }
 
@@ -73,6 +82,7 @@ impl NotesFolder {
             if Some(folder) == self.folder.as_deref() {
                 outcome = outcome.and(self.update(folder));
             } else if folder.exists() {
+                let _only_writer = self.seen.lock();
                 outcome = outcome.and(self.write_stale_notes(folder, &Seen::default(), false).map(drop));
             }
         }
@@ -108,6 +118,7 @@ impl NotesFolder {
     /// A note that fails does not stop the others.
     fn write_stale_notes(&self, folder: &Path, seen: &Seen, may_create: bool) -> Result<Seen> {
         let files = files::listing(folder).map_err(Error::io(format!("read {}", folder.display())))?;
+        files::remove_staged(folder);
         let mut stale = BTreeSet::new();
         for (path, period, _) in files.iter().filter(|file| seen.files.binary_search(file).is_err()) {
             self.take_ticks(path)?;

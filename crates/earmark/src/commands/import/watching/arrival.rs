@@ -37,6 +37,14 @@ impl Arrival {
         Some(Self { modified, path: path.to_owned(), bytes: metadata.len() })
     }
 
+    /// Whether it is a WAV file that is shorter than its header says. Few other formats give their length.
+    pub fn is_cut_short(&self) -> bool {
+        let mut header = [0; 8];
+        let is_read = File::open(&self.path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+        let [b'R', b'I', b'F', b'F', length @ ..] = header else { return false };
+        is_read && u64::from(u32::from_le_bytes(length)) > self.bytes
+    }
+
     fn path_checksum(&self) -> String {
         fingerprint(self.path.as_os_str().as_encoded_bytes()).unwrap_or_default()
     }
@@ -88,7 +96,12 @@ impl Arrivals {
         let mut entry =
             Entry { path, fingerprint, bytes: file.bytes, modified: file.modified, ..Entry::default() };
         if let Some(same) = known.iter().rfind(|each| each.fingerprint == entry.fingerprint) {
-            self.ledger.add(&Entry { path: entry.path, modified: entry.modified, ..same.clone() })?;
+            self.ledger.add(&Entry {
+                path: entry.path,
+                modified: file.modified,
+                bytes: file.bytes,
+                ..same.clone()
+            })?;
             return Ok(None);
         }
         let mut first_part = Vec::new();

@@ -18,6 +18,8 @@ use crate::settings::Settings;
 
 /// A file is taken for whole once it has stayed the same for this long.
 const SETTLING_TIME: Duration = Duration::from_secs(5);
+/// A recorder whose battery ran out leaves such a file for good, so it is taken in the end.
+const SETTLING_TIME_IF_CUT_SHORT: Duration = Duration::from_mins(10);
 /// After a failure that is not the file's, such as a full disk, it is tried again this much later.
 const RETRY_DELAY: Duration = Duration::from_mins(5);
 /// A network drive reports no changes, and a missing folder may appear, so all is looked at this often anyway.
@@ -85,7 +87,9 @@ impl Scanner {
         self.waiting.retain(|file, _| present.contains(file));
         self.problems.retain(|file, _| present.contains(file));
         for file in self.arrivals.unknown(present)? {
-            let due = self.waiting.entry(file.clone()).or_insert_with(|| Instant::now() + SETTLING_TIME);
+            let due = self.waiting.entry(file.clone()).or_insert_with(|| {
+                Instant::now() + if file.is_cut_short() { SETTLING_TIME_IF_CUT_SHORT } else { SETTLING_TIME }
+            });
             // The import of the file before it may have taken long.
             if *due > Instant::now() || Arrival::of(&file.path).as_ref() != Some(&file) {
                 continue;
