@@ -90,6 +90,18 @@ def test_play_reaches_the_loudspeaker(home, room, scratch, route):
     assert 0.3 < loud_seconds / (line["end"] - line["start"]) < 1
 
 
+def test_what_is_played_through_the_loudspeaker_is_not_stored_again(home, room):
+    set_up(home, 'asr_model = "tiny"\nkeep_audio_days = 7\n')
+    memory = imported(home, CONVERSATION)
+    lines = home.lines()
+    home.start()
+    home.wait_for_capture("recording")
+    home.ok("play", memory, "--lines", "1")
+    home.ok("end")
+    assert home.lines() == lines
+    home.wait_for_capture("recording")
+
+
 def test_a_second_pass_needs_kept_audio(home):
     assert "set keep_audio_days" in home.fails(1, "run", "--no-mic", EARMARK_REFINE_MODEL="small")
 

@@ -69,6 +69,19 @@ impl Reader<'_> {
         Ok(pieces)
     }
 
+    /// Returns the numbers of a memory's lines whose audio is kept, in order.
+    pub fn lines_with_audio(&self, memory: MemoryKey) -> Result<Vec<u32>> {
+        let query = "SELECT DISTINCT n FROM kept_audio WHERE memory = ? AND n IS NOT NULL ORDER BY n";
+        self.sql().all(query, [memory.0], |row| row.get(0))
+    }
+
+    /// Returns, for each named person, their latest line whose audio is kept.
+    pub fn latest_audible_lines(&self) -> Result<Vec<(MemoryKey, u32)>> {
+        let query = "SELECT memory, n, max(start) FROM kept_audio CROSS JOIN lines USING (memory, n)
+                     WHERE person IS NOT NULL GROUP BY person";
+        self.sql().all(query, [], |row| Ok((MemoryKey(row.get(0)?), row.get(1)?)))
+    }
+
     pub fn audio_ids(&self) -> Result<Vec<AudioId>> {
         self.sql().all("SELECT id FROM kept_audio", [], |row| row.get(0).map(AudioId))
     }

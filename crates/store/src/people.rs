@@ -1,5 +1,7 @@
 //! The names of speakers: on lines, and among the participants of memories.
 
+use std::collections::HashSet;
+
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::people_in;
 use earmark_core::text::{add_name, fold_name, remove_name};
@@ -59,6 +61,13 @@ impl Reader<'_> {
     pub fn people_heard(&self, memory: MemoryKey) -> Result<Vec<String>> {
         let query = format!("{SELECT_LINES} AND +person IS NOT NULL ORDER BY n");
         Ok(people_in(&self.sql().all(&query, [memory.0], line_from)?))
+    }
+
+    /// Returns the folded names that are on a memory's lines.
+    fn names_on_lines(&self, memory: MemoryKey) -> Result<HashSet<String>> {
+        let query = "SELECT DISTINCT person FROM lines WHERE memory = ? AND +person IS NOT NULL";
+        let names: Vec<String> = self.sql().all(query, [memory.0], |row| row.get(0))?;
+        Ok(names.iter().map(|name| fold_name(name)).collect())
     }
 
     /// Returns the ways in which lines spell `name`. Imported files may differ in its case.
@@ -131,16 +140,19 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Runs a `change` of a memory's lines. Whoever is heard only afterwards becomes a participant, and whoever
-    /// was heard only before is one no longer. Other participants, such as those of an imported file, stay.
+    /// was heard only before is one no longer. Nor is anyone who has lost their last line, however short it was.
+    /// Other participants, such as those of an imported file, stay.
     pub fn updating_people(&self, key: MemoryKey, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        let heard_before = self.people_heard(key)?;
+        let (heard_before, named_before) = (self.people_heard(key)?, self.names_on_lines(key)?);
         change()?;
-        let heard_after = self.people_heard(key)?;
-        if heard_before == heard_after {
+        let (heard_after, named_after) = (self.people_heard(key)?, self.names_on_lines(key)?);
+        let mut gone = Vec::from_iter(heard_before.iter().filter(|name| !heard_after.contains(name)));
+        gone.extend(named_before.difference(&named_after));
+        if heard_before == heard_after && gone.is_empty() {
             return Ok(());
         }
         let mut people = self.memory(key)?.map(|memory| memory.people).unwrap_or_default();
-        for name in heard_before.iter().filter(|name| !heard_after.contains(name)) {
+        for name in gone {
             remove_name(&mut people, name);
         }
         for name in heard_after {

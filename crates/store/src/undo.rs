@@ -22,6 +22,11 @@ impl UndoStep {
     pub fn new(description: String, made_at: Millis) -> Result<Self> {
         Ok(Self { id: random()?.cast_signed(), made_at, description })
     }
+
+    /// An opaque name, by which a client can tell this step from any other.
+    pub fn id(&self) -> String {
+        format!("{:x}", self.id)
+    }
 }
 
 /// A clock that is set back must not keep a step for longer, so one from the future has expired too.

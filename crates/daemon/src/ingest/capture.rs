@@ -1,5 +1,6 @@
 //! The capture thread: keeps one device open, reads its audio, and reports whether it is heard.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use earmark_core::time::{Millis, SECOND};
 use super::capacity::Capacity;
 use super::capture_state::{CaptureState, delivers_no_audio};
 use super::local_input::LocalInput;
+use super::muting::Muting;
 use super::pauses::Pauses;
 use crate::runtime::error::Result;
 use crate::runtime::models::ModelSlot;
@@ -33,6 +35,7 @@ pub(crate) struct CaptureWorker {
     pub open_source: OpenSource,
     pub clock: Arc<dyn Clock>,
     pub pauses: Pauses,
+    pub muting: Muting,
     pub capacity: Capacity,
     pub voice_activity: ModelSlot<dyn VoiceActivity>,
     pub shutdown: Shutdown,
@@ -97,6 +100,13 @@ impl CaptureWorker {
             if let Some(state) =
                 health.after_read(&delivery.samples, source.name(), source.may_be_silent())?
             {
+                if !self
+                    .muting
+                    .muted_during(&captured_during(&delivery, &previous_read, &last_read))
+                    .is_empty()
+                {
+                    delivery.samples.fill(0.0);
+                }
                 self.input.record(&delivery)?;
                 self.input.report(state);
             }
@@ -119,12 +129,15 @@ impl CaptureWorker {
         if previous_read.pause_changes == this_read.pause_changes {
             return false;
         }
-        let captured_from = if delivery.gap_follows {
-            previous_read.time
-        } else {
-            this_read.time - duration_of(delivery.samples.len() as u64)
-        };
-        !self.pauses.paused_during(&(captured_from..this_read.time)).is_empty()
+        !self.pauses.paused_during(&captured_during(delivery, previous_read, this_read)).is_empty()
+    }
+}
+
+fn captured_during(delivery: &Delivery, previous_read: &Moment, this_read: &Moment) -> Range<Millis> {
+    if delivery.gap_follows {
+        previous_read.time..this_read.time
+    } else {
+        this_read.time - duration_of(delivery.samples.len() as u64)..this_read.time
     }
 }
 

@@ -11,6 +11,8 @@ pub(crate) enum CaptureState {
     Paused {
         until: Option<String>,
     },
+    /// The input is open, but a client has muted it.
+    Muted,
     Recording {
         input: String,
         level_db: Option<f32>,
@@ -48,6 +50,7 @@ impl CaptureState {
             Self::Off => "off",
             Self::Starting => "starting",
             Self::Paused { .. } => "paused",
+            Self::Muted => "muted",
             Self::Recording { .. } => "recording",
             Self::Silent { .. } => "silent",
             Self::Unavailable { .. } => "unavailable",
@@ -62,6 +65,7 @@ impl CaptureState {
             Self::Paused { until } => {
                 format!("paused until {}", until.as_deref().unwrap_or("`earmark resume`"))
             }
+            Self::Muted => "muted while kept audio is played or a voice is recorded".to_owned(),
             Self::Recording { input, .. } => input.clone(),
             Self::Silent { input } => {
                 format!("\"{input}\" gives only zeros; it may be muted or not permitted")

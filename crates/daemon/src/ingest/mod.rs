@@ -8,6 +8,7 @@ pub(crate) mod capacity;
 pub(crate) mod capture;
 pub(crate) mod capture_state;
 pub(crate) mod local_input;
+pub(crate) mod muting;
 pub(crate) mod pauses;
 pub(crate) mod recorder;
 pub(crate) mod sources;

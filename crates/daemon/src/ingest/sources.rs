@@ -10,6 +10,7 @@ use earmark_core::time::periods::overlap;
 use super::bridge::Bridges;
 use super::capture_state::CaptureState;
 use super::local_input::LocalInput;
+use super::muting::Muting;
 use super::pauses::Pauses;
 use crate::runtime::error::Result;
 
@@ -19,6 +20,7 @@ pub(crate) struct Sources {
     pub playback: Arc<LocalInput>,
     pub bridges: Arc<Bridges>,
     pub pauses: Pauses,
+    pub muting: Muting,
 }
 
 impl Sources {
@@ -28,6 +30,13 @@ impl Sources {
 
     /// The state of the microphone or, without one, of the source that is heard in its place.
     pub fn capture_state(&self) -> CaptureState {
+        match self.state_of_first_input() {
+            CaptureState::Recording { .. } if self.muting.is_held() => CaptureState::Muted,
+            state => state,
+        }
+    }
+
+    fn state_of_first_input(&self) -> CaptureState {
         if let Some(paused) = self.pauses.capture_state() {
             return paused;
         }

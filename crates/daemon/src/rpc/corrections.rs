@@ -4,8 +4,9 @@ use earmark_api::{
     CorrectLineRequest, CorrectLineResponse, CorrectWordsRequest, CorrectWordsResponse, EditMemoryRequest,
     EditMemoryResponse, ListSpellingsResponse, MarkLineRequest, MarkLineResponse, RemoveSpellingRequest,
     RemoveSpellingResponse, RetitleRequest, RetitleResponse, SplitMemoryRequest, SplitMemoryResponse,
-    UndoResponse,
+    UndoRequest, UndoResponse,
 };
+use earmark_core::argument::given;
 use earmark_core::render::fields::{LINE_LIMIT, MATCHED_LINE_LIMIT, shortened};
 use earmark_core::text::Spelling;
 
@@ -15,7 +16,7 @@ use crate::library::corrections::details::{self, TagChanges};
 use crate::library::corrections::marks::{self, LineCorrection};
 use crate::library::corrections::words::{self, Part, TextChange, WordsCorrection};
 use crate::library::corrections::{spellings, splitting};
-use crate::library::undo;
+use crate::library::undo::{self, Undone};
 use crate::runtime::error::Result;
 
 pub(super) fn edit_memory(stages: &Stages, request: EditMemoryRequest) -> Result<EditMemoryResponse> {
@@ -120,7 +121,13 @@ pub(super) fn split_memory(stages: &Stages, request: &SplitMemoryRequest) -> Res
     Ok(SplitMemoryResponse { first, second, warnings })
 }
 
-pub(super) fn undo(stages: &Stages) -> Result<UndoResponse> {
-    let (undone, warnings) = stages.embedding.after(|| undo::undo(&stages.marker, stages.clock.now()))?;
-    Ok(UndoResponse { undone: undone.description, next: undone.next, warnings })
+pub(super) fn undo(stages: &Stages, request: &UndoRequest) -> Result<UndoResponse> {
+    let (expected_id, now) = (given(&request.step), stages.clock.now());
+    if request.dry_run {
+        let step = undo::latest_step(&stages.library, expected_id, now)?;
+        return Ok(UndoResponse { step: step.id(), undone: step.description, ..UndoResponse::default() });
+    }
+    let (Undone { step, next }, warnings) =
+        stages.embedding.after(|| undo::undo(&stages.marker, expected_id, now))?;
+    Ok(UndoResponse { step: step.id(), undone: step.description, next, warnings })
 }

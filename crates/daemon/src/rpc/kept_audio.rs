@@ -1,6 +1,8 @@
 //! Converts the messages of the methods that use kept audio.
 
-use earmark_api::{PlayAudioRequest, PlayAudioResponse, RefineRequest, RefineResponse};
+use std::time::Duration;
+
+use earmark_api::{MuteResponse, PlayAudioRequest, PlayAudioResponse, RefineRequest, RefineResponse};
 use earmark_core::speech::audio::to_pcm16;
 
 use super::calls::{SendReply, send_in_pieces};
@@ -9,6 +11,18 @@ use super::service::Stages;
 use super::wire;
 use crate::pipeline::second_pass::Progress;
 use crate::runtime::error::Result;
+
+/// Only a failed send shows that the client has gone, and nothing is heard until then.
+const MUTE_HEARTBEAT_INTERVAL: Duration = Duration::from_millis(200);
+
+pub(super) fn mute(stages: &Stages, send: SendReply<MuteResponse>) -> Result<()> {
+    let _muted = stages.live.sources.muting.hold();
+    while !stages.shutdown.is_requested() {
+        send(MuteResponse {})?;
+        stages.shutdown.sleep(MUTE_HEARTBEAT_INTERVAL);
+    }
+    Ok(())
+}
 
 pub(super) fn play(
     stages: &Stages,

@@ -23,6 +23,7 @@ use crate::runtime::error::Error;
 impl Earmark for Service {
     type ImportAudioStream = ReplyStream<ImportAudioResponse>;
     type PlayAudioStream = ReplyStream<PlayAudioResponse>;
+    type MuteStream = ReplyStream<MuteResponse>;
     type RefineStream = ReplyStream<RefineResponse>;
     type WatchStream = ReplyStream<WatchResponse>;
     type ExportStream = ReplyStream<ExportResponse>;
@@ -254,14 +255,18 @@ impl Earmark for Service {
         self.answer(|stages| corrections::split_memory(stages, &request.into_inner())).await
     }
 
-    async fn undo(&self, _: Request<UndoRequest>) -> Reply<UndoResponse> {
-        self.answer(corrections::undo).await
+    async fn undo(&self, request: Request<UndoRequest>) -> Reply<UndoResponse> {
+        self.answer(|stages| corrections::undo(stages, &request.into_inner())).await
     }
 
     async fn play_audio(&self, request: Request<PlayAudioRequest>) -> Reply<Self::PlayAudioStream> {
         self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, |stages, send| {
             kept_audio::play(stages, &request.into_inner(), send)
         })
+    }
+
+    async fn mute(&self, request: Request<MuteRequest>) -> Reply<Self::MuteStream> {
+        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, kept_audio::mute)
     }
 
     async fn refine(&self, request: Request<RefineRequest>) -> Reply<Self::RefineStream> {

@@ -1,5 +1,7 @@
 //! Converts the messages of the methods about voices and people.
 
+use std::collections::HashMap;
+
 use earmark_api::{
     CheckVoiceRequest, CheckVoiceResponse, EnrollRequest, EnrollResponse, Enrolment, ListPeopleResponse,
     ListProfilesResponse, NameVoiceRequest, NameVoiceResponse, Profile, RemovePersonRequest,
@@ -7,8 +9,9 @@ use earmark_api::{
     RenamePersonResponse, SampleLine,
 };
 use earmark_core::model::memory::{ME, Speaker};
+use earmark_core::text::fold_name;
 use earmark_core::time::rfc3339;
-use earmark_store::StoredEnrolment;
+use earmark_store::{Reader, StoredEnrolment};
 use jiff::tz::TimeZone;
 use tonic::Streaming;
 
@@ -105,8 +108,16 @@ pub(super) fn list_people(stages: &Stages) -> Result<ListPeopleResponse> {
         known.truncate(MAX_PEOPLE_LISTED);
     }
     response.people = known.into_iter().map(|each| person(each, zone)).collect();
+    let mut audible_lines = stages.library.read(|store| audible_lines(store, zone))?;
+    for person in &mut response.people {
+        person.audible_line = audible_lines.remove(&fold_name(&person.name));
+    }
     match unnamed_voices::list(&stages.marker) {
-        Ok(voices) => response.voices = voices.into_iter().map(|each| unnamed_voice(each, zone)).collect(),
+        Ok(voices) => {
+            for voice in voices {
+                response.voices.push(stages.library.read(|store| unnamed_voice(store, voice, zone))?);
+            }
+        }
         Err(Error::Fault(fault)) => {
             response.warnings.push(format!("unnamed voices are not listed, since {fault}"))
         }
@@ -122,22 +133,36 @@ fn person(person: Person, zone: &TimeZone) -> earmark_api::Person {
         memories: person.memories.len() as u32,
         lines: person.lines,
         last_heard_at: person.last_heard.map(|time| rfc3339(time, zone)),
+        audible_line: None,
     }
 }
 
-fn unnamed_voice(voice: UnnamedVoice, zone: &TimeZone) -> earmark_api::UnnamedVoice {
+/// Each person's latest line whose audio is kept, by their folded name.
+fn audible_lines(store: &Reader, zone: &TimeZone) -> Result<HashMap<String, SampleLine>> {
+    let mut samples = HashMap::new();
+    for (key, number) in store.latest_audible_lines()? {
+        let (Some(memory), Some(line)) = (store.memory(key)?, store.line(key, number)?) else { continue };
+        let sample =
+            SampleLine { line: wire::line(&line, &memory, zone), memory_id: memory.id, has_audio: true };
+        samples.insert(fold_name(&line.person.unwrap_or_default()), sample);
+    }
+    Ok(samples)
+}
+
+fn unnamed_voice(store: &Reader, voice: UnnamedVoice, zone: &TimeZone) -> Result<earmark_api::UnnamedVoice> {
     let mut samples = Vec::new();
     for (memory, line) in voice.samples {
-        samples.push(SampleLine { line: wire::line(&line, &memory, zone), memory_id: memory.id });
+        let has_audio = store.lines_with_audio(memory.key)?.contains(&line.number);
+        samples.push(SampleLine { line: wire::line(&line, &memory, zone), memory_id: memory.id, has_audio });
     }
-    earmark_api::UnnamedVoice {
+    Ok(earmark_api::UnnamedVoice {
         id: voice.id,
         memories: voice.memory_count as u32,
         speech_seconds: seconds(voice.speech),
         first_heard_at: rfc3339(voice.first_heard, zone),
         last_heard_at: rfc3339(voice.last_heard, zone),
         samples,
-    }
+    })
 }
 
 pub(super) fn name_voice(stages: &Stages, request: &NameVoiceRequest) -> Result<NameVoiceResponse> {

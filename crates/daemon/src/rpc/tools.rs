@@ -86,7 +86,10 @@ pub(super) fn fetch_transcript(
     let arguments = TranscriptArguments { memory_id, time_anchor, line_start, line_end, line_offset };
     let result = tools::fetch_transcript(store, clock, &arguments)?;
     let (memory, page, zone) = (&result.memory, result.page, &clock.zone());
+    let mut lines_with_audio = store.read(|store| store.lines_with_audio(memory.key))?;
+    lines_with_audio.retain(|number| page.lines.binary_search_by_key(number, |line| line.number).is_ok());
     Ok(FetchTranscriptResponse {
+        lines_with_audio,
         text: page.text,
         memory: Some(wire::memory(memory, zone)),
         lines: wire::lines(&page.lines, memory, zone),

@@ -9,6 +9,7 @@ use crate::ingest::alert::CaptureAlert;
 use crate::ingest::bridge::{Bridges, PrivacyFilter, SessionContext};
 use crate::ingest::capture::{CaptureWorker, OpenSource};
 use crate::ingest::local_input::{InputKind, LocalInput};
+use crate::ingest::muting::Muting;
 use crate::ingest::pauses::Pauses;
 use crate::ingest::sources::Sources;
 use crate::runtime::error::Result;
@@ -20,6 +21,7 @@ impl Builder<'_> {
         microphone: Option<OpenSource>,
         playback: Option<OpenSource>,
     ) -> Result<Sources> {
+        let muting = Muting::new(self.clock.clone());
         let bridges = Arc::new(Bridges::new(SessionContext {
             library: self.library.clone(),
             queue: self.queue.clone(),
@@ -30,14 +32,22 @@ impl Builder<'_> {
                 library: self.library.clone(),
                 queue: self.queue.clone(),
                 pauses: pauses.clone(),
+                muting: muting.clone(),
                 retention: self.retention.clone(),
             },
         }));
         let sources = Sources {
-            microphone: self.start_input("microphone", InputKind::Microphone, microphone, &pauses)?,
-            playback: self.start_input("playback", InputKind::Playback, playback, &pauses)?,
+            microphone: self.start_input(
+                "microphone",
+                InputKind::Microphone,
+                microphone,
+                &pauses,
+                &muting,
+            )?,
+            playback: self.start_input("playback", InputKind::Playback, playback, &pauses, &muting)?,
             bridges,
             pauses,
+            muting,
         };
         let watched = sources.clone();
         self.start_periodic("stalls", "saving the end of an utterance failed", move || {
@@ -52,6 +62,7 @@ impl Builder<'_> {
         kind: InputKind,
         open_source: Option<OpenSource>,
         pauses: &Pauses,
+        muting: &Muting,
     ) -> Result<Arc<LocalInput>> {
         let input = Arc::new(LocalInput::new(kind, self.clock.clone(), pauses.clone(), self.recorders()));
         if let Some(open_source) = open_source {
@@ -60,6 +71,7 @@ impl Builder<'_> {
                 open_source,
                 clock: self.clock.clone(),
                 pauses: pauses.clone(),
+                muting: muting.clone(),
                 capacity: self.capacity(),
                 voice_activity: self.models.voice_activity.clone(),
                 shutdown: self.shutdown.clone(),

@@ -1,6 +1,6 @@
 //! Pauses and quiet hours. The microphone's release is tested on a real sound server.
 
-use earmark_api::{PauseRequest, ResumeRequest};
+use earmark_api::{MuteRequest, PauseRequest, ResumeRequest};
 use earmark_core::time::{DAY, HOUR, MINUTE, SECOND};
 use earmark_store::Store;
 
@@ -27,6 +27,21 @@ fn a_pause_ends_the_memory_outlasts_a_restart_and_says_so() {
     assert_eq!([resume(&earmark), resume(&earmark)], [true, false]);
     earmark.say_through_bridge("c", &["after"]);
     assert_eq!(earmark.all_rows(), [["?: before"], ["?: after"]]);
+}
+
+#[test]
+fn a_mute_lasts_as_long_as_its_call_covers_bridges_and_ends_no_conversation() {
+    let earmark = Earmark::new();
+    earmark.say(ME, "before");
+    let call = earmark.call(async |client| client.mute(MuteRequest {}).await).unwrap();
+    wait_until(|| earmark.status().capture == "muted");
+    earmark.say(ME, "played");
+    earmark.say_through_bridge("a", &["played too"]);
+    drop(call);
+    wait_until(|| earmark.status().capture != "muted");
+    earmark.hear(&quiet(1500));
+    earmark.say(ME, "after");
+    assert_eq!(earmark.all_rows(), [["?: before", "?: after"]]);
 }
 
 #[test]

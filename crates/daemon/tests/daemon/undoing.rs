@@ -26,6 +26,22 @@ fn rename(earmark: &Earmark, name: &str, new_name: &str) {
 }
 
 #[test]
+fn a_named_step_is_undone_only_while_it_is_the_latest() {
+    let earmark = Earmark::with(NO_MICROPHONE);
+    earmark.import_records([record("m", "2026-03-01", &["one"])]);
+    let undo = |dry_run, step: &str| {
+        earmark.call(async |client| client.undo(UndoRequest { dry_run, step: step.to_owned() }).await)
+    };
+    earmark.correct("m", 1, "two").unwrap();
+    let step = undo(true, "").unwrap().step;
+    earmark.correct("m", 1, "three").unwrap();
+    assert_refused(undo(false, &step), Code::NotFound, "no longer the latest");
+    earmark.undo().unwrap();
+    undo(false, &step).unwrap();
+    assert_eq!(earmark.rows("m"), ["?: one"]);
+}
+
+#[test]
 fn each_kind_of_change_is_taken_back_exactly_the_last_first_and_after_a_restart() {
     let earmark = Earmark::with(KEEPS_AUDIO);
     let ids = [(); 2].map(|()| {

@@ -18,6 +18,9 @@ pub struct Play {
     /// Write the audio to this WAV file, and do not play it
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    /// Do not mute Earmark meanwhile. Use headphones, or it stores what you play as new speech
+    #[arg(long, conflicts_with = "out")]
+    pub keep_listening: bool,
 }
 
 #[derive(Args)]

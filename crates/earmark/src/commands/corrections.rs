@@ -153,7 +153,7 @@ pub async fn split(home: &Home, options: Split, output: &Output) -> Result<()> {
 }
 
 pub async fn undo(home: &Home, output: &Output) -> Result<()> {
-    let reply = connect_or_start(home).await?.client.undo(UndoRequest {}).await?.into_inner();
+    let reply = connect_or_start(home).await?.client.undo(UndoRequest::default()).await?.into_inner();
     output.warn(&reply.warnings);
     let mut rows = vec![format!("Undid {}.", reply.undone)];
     rows.extend(reply.next.iter().map(|next| format!("Another `earmark undo` takes back {next}.")));

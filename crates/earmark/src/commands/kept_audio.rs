@@ -4,17 +4,17 @@ use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use earmark_api::{GetStatusRequest, PlayAudioRequest, PlayAudioResponse, RefineRequest, RefineResponse};
+use earmark_api::{MuteRequest, PlayAudioRequest, PlayAudioResponse, RefineRequest, RefineResponse};
 use earmark_core::speech::audio::{SAMPLE_RATE, from_pcm16};
 use earmark_core::text::counted;
 use earmark_daemon::Home;
 use serde_json::json;
-use tokio::task::block_in_place;
+use tokio::task::{JoinSet, block_in_place};
 use tonic::Streaming;
 
 use super::line_ranges::all_ranges;
 use crate::cli::corrections::{Play, Refine};
-use crate::daemon::connection::connect_or_start;
+use crate::daemon::connection::{connect, connect_or_start};
 use crate::output::Output;
 use crate::system::whole_file::WholeFile;
 use crate::terminal::progress;
@@ -25,19 +25,14 @@ pub async fn play(home: &Home, options: Play, output: &Output) -> Result<()> {
     let request = PlayAudioRequest { memory_id: options.memory_id, line_ranges: all_ranges(options.lines) };
     let mut daemon = connect_or_start(home).await?;
     let (pcm, warnings) = receive(daemon.client.play_audio(request).await?.into_inner()).await?;
-    let is_listening =
-        daemon.client.get_status(GetStatusRequest {}).await?.into_inner().capture == "recording";
+    let may_be_listening = !daemon.is_own();
     // Playing can take hours, and the home must not stay locked for so long.
     drop(daemon);
     output.warn(&warnings);
 
     let seconds = pcm.len() as f64 / (BYTES_PER_SAMPLE * SAMPLE_RATE) as f64;
     let Some(path) = options.out else {
-        if is_listening {
-            tracing::warn!(
-                "Earmark is listening, and may take this for new speech; use headphones or `earmark pause`"
-            );
-        }
+        let _muted = if may_be_listening && !options.keep_listening { Some(mute(home).await?) } else { None };
         let pieces = pcm.chunks(BYTES_PER_SAMPLE * SAMPLE_RATE).map(from_pcm16);
         if let Err(fault) = block_in_place(|| earmark_devices::play(pieces)) {
             bail!("{fault}; pass --out FILE.wav to write it to a file");
@@ -50,6 +45,16 @@ pub async fn play(home: &Home, options: Play, output: &Output) -> Result<()> {
         &json!({"file": file, "seconds": seconds}),
         [format!("Wrote {file}, with {seconds:.1} s of audio.")],
     )
+}
+
+/// Keeps the daemon from storing what is played as new speech, until the result is dropped.
+async fn mute(home: &Home) -> Result<JoinSet<()>> {
+    let mut replies = connect(home).await?.mute(MuteRequest {}).await?.into_inner();
+    replies.message().await?;
+    // The daemon ends a call whose replies are not read.
+    let mut reader = JoinSet::new();
+    reader.spawn(async move { while let Ok(Some(_)) = replies.message().await {} });
+    Ok(reader)
 }
 
 /// Returns the 16-bit samples, and the warnings.

@@ -20,7 +20,14 @@ const WAIT_MESSAGE_DELAY: Duration = Duration::from_millis(500);
 /// A client, and the daemon behind it if this process had to start one.
 pub struct Connection {
     pub client: Client,
-    _own_daemon: Option<OwnDaemon>,
+    own_daemon: Option<OwnDaemon>,
+}
+
+impl Connection {
+    /// Whether this process has started the daemon. Such a daemon listens to nothing.
+    pub fn is_own(&self) -> bool {
+        self.own_daemon.is_some()
+    }
 }
 
 /// The home stays locked until both of these are dropped.
@@ -40,7 +47,7 @@ pub async fn connect_or_start(home: &Home) -> Result<Connection> {
     let mut daemon_first_seen = None;
     loop {
         if let Ok(client) = connect(home).await {
-            return Ok(Connection { client, _own_daemon: None });
+            return Ok(Connection { client, own_daemon: None });
         }
         let settings = Settings::load(home)?;
         match home.try_lock(HomeHolder::Command) {
@@ -64,7 +71,7 @@ async fn start_own_daemon(settings: &Settings, lock: HomeLock) -> Result<Connect
     let mut server = JoinSet::new();
     server.spawn(earmark_daemon::serve(&daemon, listener));
     let client = earmark_api::connect(&socket).await?;
-    Ok(Connection { client, _own_daemon: Some(OwnDaemon { _server: server, _daemon: daemon }) })
+    Ok(Connection { client, own_daemon: Some(OwnDaemon { _server: server, _daemon: daemon }) })
 }
 
 /// Locks the home, as soon as any other command has finished with it.

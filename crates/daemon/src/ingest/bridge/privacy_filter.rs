@@ -6,6 +6,7 @@ use earmark_core::speech::audio::{duration_of, samples_in};
 use earmark_core::time::Millis;
 use earmark_store::PeriodKind;
 
+use crate::ingest::muting::Muting;
 use crate::ingest::pauses::Pauses;
 use crate::library::Library;
 use crate::library::retention::Retention;
@@ -16,6 +17,7 @@ pub(crate) struct PrivacyFilter {
     pub library: Library,
     pub queue: SpeechQueue,
     pub pauses: Pauses,
+    pub muting: Muting,
     pub retention: Retention,
 }
 
@@ -38,9 +40,10 @@ impl PrivacyFilter {
         Ok(())
     }
 
-    /// The times that overlap `period` and were paused or forgotten, are too old to keep, or are stored already.
+    /// The times that overlap `period` and were paused, muted or forgotten, are too old to keep, or are stored already.
     fn excluded_times(&self, device: &str, period: &Range<Millis>) -> Result<Vec<Range<Millis>>> {
         let mut excluded = self.pauses.paused_during(period);
+        excluded.extend(self.muting.muted_during(period));
         excluded.extend(self.library.read(|store| store.periods(PeriodKind::Forgotten, device, period))?);
         if let Some(oldest_kept) = self.retention.oldest_kept()
             && period.start < oldest_kept

@@ -8,4 +8,4 @@ mod step;
 mod undoing;
 
 pub(crate) use step::Step;
-pub(crate) use undoing::{UNDO_LIFETIME, undo};
+pub(crate) use undoing::{UNDO_LIFETIME, Undone, latest_step, undo};

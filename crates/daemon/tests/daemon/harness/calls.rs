@@ -183,7 +183,7 @@ impl Earmark {
     }
 
     pub fn undo(&self) -> Result<UndoResponse, Status> {
-        self.call(async |client| client.undo(UndoRequest {}).await)
+        self.call(async |client| client.undo(UndoRequest::default()).await)
     }
 
     pub fn backup(&self) -> Vec<u8> {

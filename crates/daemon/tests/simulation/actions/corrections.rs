@@ -148,7 +148,7 @@ async fn call(
             }
         }
         Correction::Undo => {
-            client.undo(UndoRequest {}).await?;
+            client.undo(UndoRequest::default()).await?;
         }
         Correction::Split => {
             client.split_memory(SplitMemoryRequest { memory_id, line: number }).await?;
