@@ -95,7 +95,7 @@ def page(home):
     with chromium(
         "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", microphone
     ) as browser:
-        page = browser.new_page(timezone_id="America/Lima")
+        page = browser.new_context(timezone_id="America/Lima").new_page()
         errors, messages, urls = [], [], []
         page.on("pageerror", lambda error: errors.append(error.message))
         page.on("console", lambda message: messages.append(message.text))

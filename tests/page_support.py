@@ -7,10 +7,21 @@ from support import models_without
 expect.set_options(timeout=60_000)
 
 
-def visit(page, home, view=None):
+def visit(page, home, view=None, address=None):
     page.goto(home.ok("ui", "--no-open").strip())
     if view:
         page.get_by_role("link", name=view, exact=True).click()
+    if address:
+        page.get_by_role("heading", level=1).wait_for()
+        go_to(page, address)
+
+
+def go_to(page, address):
+    page.evaluate("address => { location.hash = address }", f"#/{address}")
+
+
+def press_in_row(page, number, selector):
+    page.locator(f'[data-line="{number}"] {selector}').click()
 
 
 def press(page, name):

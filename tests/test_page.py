@@ -44,8 +44,8 @@ def test_a_conversation_is_followed_from_pending_words_to_a_memory(home, room, p
     assert turns(mark.lower() for mark in marks if mark != "Unknown") == SPEAKERS
 
     press(page, "End conversation")
-    expect(page.locator("article")).to_contain_text(home.json("list")["memories"][0]["started_at"][11:16])
     expect(page.get_by_text("You ended the conversation")).to_be_visible()
+    expect(page.locator("article")).to_contain_text(home.json("list")["memories"][0]["started_at"][11:16])
     press(page, "Forget last 10 min")
     confirm(page, "Forget")
     expect(page.locator("article")).to_have_count(0)
@@ -73,6 +73,9 @@ def test_a_newcomer_is_led_to_enrol_and_check(home, page):
     expect(page.get_by_text("It would be marked Me.")).to_be_visible()
     home.ok("import", SPEECH / "conversation.wav")
     assert turns(line["speaker"] for line in home.lines()) == SPEAKERS
+    press(page, "Undo")
+    expect(page.get_by_text("That take has been removed.")).to_be_visible()
+    assert home.json("profiles")["profiles"] == []
 
 
 def test_search_jumps_into_a_long_memory_whose_text_stays_text(home, page, scratch):

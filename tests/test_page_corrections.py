@@ -8,18 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from bench import corpus
-from page_support import confirm, press, start_with, talk, visit
+from page_support import confirm, press, press_in_row, start_with, talk, visit
 from support import ROOT, SPEECH
-
-
-def open_memory(page, home, memory_id):
-    visit(page, home)
-    page.get_by_role("heading", level=1).wait_for()
-    page.evaluate("address => { location.hash = address }", f"#/memory/{memory_id}")
-
-
-def press_in_row(page, number, selector):
-    page.locator(f'[data-line="{number}"] {selector}').click()
 
 
 def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_and_marked(home, page):
@@ -35,7 +25,7 @@ def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_a
             unclear=unclear,
         ),
     )
-    open_memory(page, home, "m")
+    visit(page, home, address="memory/m")
     expect(page.get_by_text("12 s of speech not understood")).to_be_visible()
     page.locator('[data-line="1"] .who').focus()
     page.keyboard.press("ArrowRight")
@@ -73,7 +63,7 @@ def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_a
 def test_a_memory_leads_on_to_later_talks(home, page):
     home.ok("import", ROOT / "tests/everyday/changes.memories.jsonl")
     home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
-    open_memory(page, home, "launch")
+    visit(page, home, address="memory/launch")
     page.locator(".later a").first.click()
     expect(page.locator(".transcript")).to_contain_text("12th")
     assert "launch" not in page.url
@@ -99,17 +89,28 @@ def test_a_voice_is_heard_named_and_played_on_with_its_line_lit(home, page, scra
         press(page, "Hear")
     assert played.value.ok
 
-    open_memory(page, home, json.loads(home.ok("export").splitlines()[0])["id"])
+    memory_id = json.loads(home.ok("export").splitlines()[0])["id"]
+    visit(page, home, address=f"memory/{memory_id}")
     press_in_row(page, 1, ".words")
     for number in (1, 2):
         expect(page.locator(f'[data-line="{number}"]')).to_have_attribute("aria-current", "true")
     press(page, "Stop")
     expect(page.locator(".line[aria-current]")).to_have_count(0)
 
+    # A line that is played again and again can be ended only by forgetting it.
+    page.evaluate("""() => {
+        const { start } = AudioBufferSourceNode.prototype;
+        AudioBufferSourceNode.prototype.start = function () { this.loop = true; start.call(this); };
+    }""")
+    press_in_row(page, 1, ".words")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    home.ok("forget", memory_id, "--lines", "1", "--yes")
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
-def test_a_take_is_saved_only_after_a_warning_can_be_undone_and_is_not_transcribed(home, page):
+
+def test_a_take_is_saved_only_after_a_warning_is_not_transcribed_and_its_undo_spares_a_later_one(home, page):
     home.ok("enroll", SPEECH / "enrolment.wav")
-    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+    home.start("--replay", SPEECH / "yes.wav", EARMARK_ASR_MODEL="tiny")
     visit(page, home, "Voice")
     page.get_by_label("Someone else is").check()
     page.get_by_label("Their name").fill("Others")
@@ -119,22 +120,31 @@ def test_a_take_is_saved_only_after_a_warning_can_be_undone_and_is_not_transcrib
     page.get_by_label("Their name").fill("Kim")
     page.get_by_role("button", name="Start reading").dblclick()
     expect(page.get_by_text(re.compile(r"Recording, (1[0-7]|\d) s left"))).to_be_visible()
-    assert home.json("status")["capture"] == "paused"
+    home.wait_for_capture("muted")
+    press(page, "Done")
+    confirm(page, "Cancel")
+    expect(page.get_by_text("Nothing was saved.")).to_be_visible()
+    expect(page.get_by_label("Their name")).to_have_value("Kim")
+
+    press(page, "Start reading")
+    expect(page.get_by_text(re.compile(r"Recording, (1[0-7]|\d) s left"))).to_be_visible()
     press(page, "Done")
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("Kim’s voice.*sounds like your voice"))
-    assert home.json("status")["capture"] != "paused" and len(home.json("profiles")["profiles"]) == 1
+    home.wait_for_capture("recording")
+    assert len(home.json("profiles")["profiles"]) == 1
     confirm(page, "Save anyway")
     expect(page.get_by_text("Enrolled Kim’s voice")).to_be_visible()
     expect(page.get_by_label("I am reading")).to_be_checked()
     press(page, "Check")
     expect(page.get_by_text("sounds like your voice and Kim’s voice")).to_be_visible()
+    home.ok("enroll", SPEECH / "enrolment.wav", "--name", "Kim", "--replace")
     press(page, "Undo")
-    expect(page.get_by_text("That take has been removed.")).to_be_visible()
-    assert len(home.json("profiles")["profiles"]) == 1
+    expect(page.get_by_text("That take is no longer there.")).to_be_visible()
+    assert len(home.json("profiles")["profiles"]) == 2
 
 
-def test_a_microphone_that_goes_away_ends_the_take_and_the_pause(home, page):
-    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+def test_a_microphone_that_goes_away_ends_the_take_and_the_mute(home, page):
+    home.start("--replay", SPEECH / "yes.wav", EARMARK_ASR_MODEL="tiny")
     page.add_init_script("""
         const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
         navigator.mediaDevices.getUserMedia = async (options) => (window.stream = await open(options));
@@ -144,7 +154,7 @@ def test_a_microphone_that_goes_away_ends_the_take_and_the_pause(home, page):
     expect(page.get_by_role("button", name="Done")).to_be_visible()
     page.evaluate("stream.getTracks()[0].dispatchEvent(new Event('ended'))")
     expect(page.get_by_text("The microphone was disconnected")).to_be_visible()
-    assert home.json("status")["capture"] != "paused"
+    home.wait_for_capture("recording")
 
 
 @pytest.mark.parametrize(

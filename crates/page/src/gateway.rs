@@ -11,7 +11,7 @@ use earmark_api::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_stream::StreamExt;
-use tonic::{Code, Status};
+use tonic::{Code, Status, Streaming};
 
 use crate::access::Access;
 
@@ -81,6 +81,7 @@ async fn forward(
         "NameVoice" => to_json(daemon.name_voice(from_json::<NameVoiceRequest>(body)?).await?),
         "RenamePerson" => to_json(daemon.rename_person(from_json::<RenamePersonRequest>(body)?).await?),
         "RemovePerson" => to_json(daemon.remove_person(from_json::<RemovePersonRequest>(body)?).await?),
+        "Undo" => to_json(daemon.undo(from_json::<UndoRequest>(body)?).await?),
         "End" => to_json(daemon.end(EndRequest {}).await?),
         "Pause" => to_json(daemon.pause(from_json::<PauseRequest>(body)?).await?),
         "Resume" => to_json(daemon.resume(ResumeRequest {}).await?),
@@ -112,11 +113,8 @@ async fn forward(
                 tokio_stream::once(Ok(first)).chain(replies).map(|reply| reply.map(|reply| reply.audio));
             Ok(Body::from_stream(audio).into_response())
         }
-        "Watch" => {
-            let replies = daemon.watch(WatchRequest {}).await?.into_inner();
-            let lines = replies.take_while(move |_| !access.is_revoked()).map(|reply| json_line(&reply?));
-            Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response())
-        }
+        "Watch" => Ok(to_json_lines(daemon.watch(WatchRequest {}).await?.into_inner(), access)),
+        "Mute" => Ok(to_json_lines(daemon.mute(MuteRequest {}).await?.into_inner(), access)),
         _ => Err(Status::not_found("the page has no such method")),
     }
 }
@@ -128,6 +126,12 @@ fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Status> {
 
 fn to_json(reply: tonic::Response<impl Serialize>) -> Result<Response, Status> {
     Ok(([(header::CONTENT_TYPE, "application/json")], json_line(reply.get_ref())?).into_response())
+}
+
+/// For a call that has no end of its own. Revoking the page ends it.
+fn to_json_lines(replies: Streaming<impl Serialize + 'static>, access: Arc<Access>) -> Response {
+    let lines = replies.take_while(move |_| !access.is_revoked()).map(|reply| json_line(&reply?));
+    ([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response()
 }
 
 fn json_line(reply: &impl Serialize) -> Result<String, Status> {

@@ -66,7 +66,9 @@ export async function post(method, request, signal) {
  * @returns {Promise<Replies[Method]>}
  */
 export async function call(method, request = {}, signal = undefined) {
-  return JSON.parse(await (await post(method, request, signal)).text());
+  const text = await (await post(method, request, signal)).text();
+  signal?.throwIfAborted();
+  return JSON.parse(text);
 }
 
 /**
@@ -91,6 +93,25 @@ export async function allPages(method, request, signal) {
 }
 
 /**
+ * Yields each page of a transcript. A line that the daemon sends in parts is yielded once, whole.
+ * @param {string} memoryId
+ * @param {AbortSignal} signal
+ */
+export async function* transcriptPages(memoryId, signal) {
+  let position = {};
+  let startOfLongLine = "";
+  while (true) {
+    const page = await call("FetchTranscript", { memory_id: memoryId, ...position }, signal);
+    const { lines, next_line_start, next_line_offset } = page;
+    if (lines[0]) lines[0].text = startOfLongLine + lines[0].text;
+    startOfLongLine = next_line_offset ? (lines.pop()?.text ?? "") : "";
+    yield page;
+    if (next_line_start === null) return;
+    position = { line_start: next_line_start, line_offset: next_line_offset };
+  }
+}
+
+/**
  * @param {ArrayBuffer} audio
  * @param {string} name It is empty for the user's own voice.
  * @returns {Promise<Replies["Enroll"]>}
@@ -100,15 +121,17 @@ export async function enroll(audio, name) {
 }
 
 /**
- * Yields the replies of the Watch call, which come as one line of JSON each. It fails when they stop coming.
+ * Yields the replies of a call that stays open, which come as one line of JSON each. It fails when they stop coming.
+ * @template {keyof StreamedReplies} Method
+ * @param {Method} method
  * @param {AbortSignal} signal
- * @returns {AsyncGenerator<WatchReply>}
+ * @returns {AsyncGenerator<StreamedReplies[Method]>}
  */
-export async function* watch(signal) {
+export async function* stream(method, signal) {
   const thisCall = new AbortController();
   let timer = setTimeout(() => thisCall.abort(), HEARTBEAT_TIMEOUT_MS);
   try {
-    const { body } = await send("Watch", {}, AbortSignal.any([signal, thisCall.signal]));
+    const { body } = await send(method, {}, AbortSignal.any([signal, thisCall.signal]));
     if (body === null) return;
     const reader = body.pipeThrough(new TextDecoderStream()).getReader();
     let unfinishedLine = "";
@@ -121,6 +144,8 @@ export async function* watch(signal) {
       unfinishedLine = lines.pop() ?? "";
       for (const line of lines) yield JSON.parse(line);
     }
+  } catch (error) {
+    throw thisCall.signal.aborted ? new Error(NO_DAEMON) : error;
   } finally {
     thisCall.abort();
   }

@@ -1,6 +1,7 @@
 // The card that stands for a memory in a list.
 
 import { element } from "./dom.js";
+import { keyed } from "./redraw.js";
 import { counted } from "./text.js";
 import { dateOf, dayInWords, hourAndMinuteOf, shortDayOf } from "./time.js";
 
@@ -12,6 +13,9 @@ export function addressOf(memoryId, line) {
   const address = `#/memory/${encodeURIComponent(memoryId)}`;
   return line ? `${address}/${line}` : address;
 }
+
+/** @param {string} name */
+export const addressOfPerson = (name) => `#/person/${encodeURIComponent(name)}`;
 
 /** @param {{title: string | null}} memory */
 export function titleOf(memory) {
@@ -78,5 +82,5 @@ export function card(memory, { date, rows = [] } = {}) {
     ...body,
   );
   node.classList.toggle("shared", memory.shared_by !== null);
-  return node;
+  return keyed(`memory ${memory.id}`, node);
 }

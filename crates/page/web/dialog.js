@@ -1,36 +1,52 @@
-// Modal dialogs, and the inputs of their forms.
+// Modal dialogs. Each belongs to a view: it closes with that view, and never opens after it.
 
 import { element, notify, sentence, setChildren, setText } from "./dom.js";
 import { restoreFocus } from "./focus.js";
 import { refreshNow } from "./live.js";
 
+/** @param {HTMLDialogElement} dialog */
+const untilClosed = (dialog) => new Promise((resolve) => dialog.addEventListener("close", resolve));
+
 /**
- * Shows a form until `submit` succeeds or the user cancels. Resolves to whether it succeeded.
+ * Shows a form until `submit` succeeds or the user closes it. Resolves to whether it has succeeded by then.
+ * @param {AbortSignal} view
  * @param {object} options
  * @param {string} options.title
  * @param {import("./dom.js").Child[]} options.content
+ * @param {"none" | "wide" | "destructive"} options.risk Unless it is none, only a press of its own button submits.
  * @param {string} [options.submitLabel] Without one, the dialog can only be cancelled.
  * @param {() => Promise<unknown>} [options.submit]
- * @param {boolean} [options.isDangerous] If it is, the keyboard's focus starts on Cancel.
+ * @param {string} [options.cancelLabel]
  * @returns {Promise<boolean>}
  */
-export async function openDialog({ title, content, submitLabel = "", submit, isDangerous = false }) {
-  const opener = document.activeElement;
+export async function openDialog(view, options) {
+  const { title, content, risk, submitLabel = "", submit, cancelLabel = "Cancel" } = options;
+  for (let other = document.querySelector("dialog"); other; other = document.querySelector("dialog")) {
+    await untilClosed(other);
+  }
+  if (view.aborted) return false;
+
+  // On the heading, a stray Enter neither accepts the change nor throws away the work that led to it.
+  const heading = element("h2", risk === "wide" ? { tabIndex: -1, autofocus: true } : "", title);
   const problem = element("p", { className: "problem", role: "alert" });
-  const submitButton = element("button", isDangerous ? "danger" : "primary", submitLabel);
-  const cancelButton = element("button", { type: "button", autofocus: isDangerous }, "Cancel");
+  const waiting = element("p", { className: "soft", role: "status" });
+  const submitButton = element("button", { type: risk === "none" ? "submit" : "button" }, submitLabel);
+  submitButton.className = risk === "destructive" ? "danger" : "primary";
+  const cancelButton = element("button", { type: "button", autofocus: risk === "destructive" }, cancelLabel);
   const buttons = element("div", "row buttons", cancelButton, submit ? submitButton : null);
-  const form = element("form", "stack", element("h2", "", title), ...content, problem, buttons);
+  const form = element("form", "stack", heading, ...content, problem, waiting, buttons);
   const dialog = element("dialog", { ariaLabel: title }, form);
 
   /** A call that has been sent cannot be taken back, so nothing may look as if it cancels it. */
   const setBusy = (/** @type {boolean} */ isBusy) => {
-    cancelButton.disabled = isBusy;
     submitButton.ariaDisabled = isBusy ? "true" : null;
     setText(submitButton, isBusy ? "Working…" : submitLabel);
-    dialog.setAttribute("closedby", isBusy ? "none" : "closerequest");
+    setText(cancelButton, isBusy ? "Close" : cancelLabel);
+    setText(waiting, isBusy ? "This has been sent, and goes on if you close the dialog." : "");
   };
+  let hasSucceeded = false;
   const trySubmit = async () => {
+    if (submitButton.ariaDisabled || !form.reportValidity()) return;
     setBusy(true);
     try {
       await submit?.();
@@ -38,57 +54,26 @@ export async function openDialog({ title, content, submitLabel = "", submit, isD
       if (dialog.open) setChildren(problem, ...sentence(error));
       else notify(error);
       setBusy(false);
-      return false;
+      return;
     }
+    hasSucceeded = true;
     await refreshNow();
     dialog.close();
-    return true;
   };
-  let outcome = Promise.resolve(false);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (!cancelButton.disabled) outcome = trySubmit();
+    if (risk === "none") trySubmit();
   });
-  dialog.addEventListener("cancel", (event) => {
-    if (cancelButton.disabled) event.preventDefault();
-  });
-  cancelButton.addEventListener("click", () => dialog.close());
+  // The second half of a double click was aimed at whatever opened the dialog.
+  submitButton.addEventListener("click", ({ detail }) => risk !== "none" && detail < 2 && trySubmit());
+  const close = () => dialog.close();
+  cancelButton.addEventListener("click", close);
+  view.addEventListener("abort", close);
   document.body.append(dialog);
   dialog.showModal();
-  await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  await untilClosed(dialog);
+  view.removeEventListener("abort", close);
   dialog.remove();
-  restoreFocus(opener);
-  return outcome;
-}
-
-/**
- * Autocomplete is off, so that the browser does not store names and titles.
- * @param {string} label
- * @param {Partial<HTMLInputElement>} properties
- */
-export function textField(label, properties) {
-  const input = element("input", { autocomplete: "off", ...properties });
-  return { node: element("label", "field", label, input), input };
-}
-
-/** @param {string} label */
-export function checkbox(label) {
-  const input = element("input", { type: "checkbox" });
-  return { node: element("label", "choice", input, label), input };
-}
-
-/**
- * @param {string} name
- * @param {string} initialValue
- * @param {{value: string, label: string}[]} options
- */
-export function radioGroup(name, initialValue, options) {
-  const node = element("div", { role: "radiogroup", ariaLabel: name });
-  for (const { value, label } of options) {
-    const input = element("input", { type: "radio", name, value, checked: value === initialValue });
-    node.append(element("label", "choice", input, label));
-  }
-  const value = () =>
-    [...node.querySelectorAll("input")].find((input) => input.checked)?.value ?? initialValue;
-  return { node, value };
+  if (!view.aborted) restoreFocus();
+  return hasSucceeded;
 }

@@ -11,8 +11,6 @@ const NOTICE_DURATION_MS = 6000;
 /** The level meter starts this far below full scale, where only a very quiet room is. */
 const METER_RANGE_DB = 60;
 let noticeTimer = 0;
-/** @type {WeakMap<Element, string>} How each element looked when `updateChildren` put it in. */
-const firstLooks = new WeakMap();
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -41,34 +39,6 @@ export function setChildren(parent, ...children) {
 }
 
 /**
- * Like `setChildren`, but an old child that was drawn just like a new one stays. So it keeps its focus, its
- * selection, and anything that the user has typed or opened in it.
- * @param {Element} parent
- * @param {(Element | null)[]} children
- */
-export function updateChildren(parent, children) {
-  const focused = document.activeElement;
-  const oldByLook = Map.groupBy(parent.children, (child) => firstLooks.get(child));
-  const wanted = new Set();
-  for (const child of children) {
-    if (child === null) continue;
-    if (!firstLooks.has(child)) firstLooks.set(child, child.outerHTML);
-    wanted.add(
-      child.parentElement === parent ? child : (oldByLook.get(firstLooks.get(child))?.shift() ?? child),
-    );
-  }
-  for (const old of [...parent.children]) {
-    if (!wanted.has(old)) old.remove();
-  }
-  let next = parent.firstElementChild;
-  for (const child of wanted) {
-    if (child === next) next = child.nextElementSibling;
-    else parent.insertBefore(child, next);
-  }
-  if (!focused?.isConnected) restoreFocus(focused);
-}
-
-/**
  * An error or a message from the daemon, in the page's words and with its commands set apart.
  * @param {unknown} message
  * @returns {Child[]}
@@ -77,6 +47,9 @@ export function sentence(message) {
   const parts = inPageWords(message).split("`");
   return parts.map((part, index) => (index % 2 === 1 ? element("code", "", part) : part));
 }
+
+/** @param {string} text */
+export const softText = (text) => element("p", "soft", text);
 
 /** @param {string} text */
 export const loadingNotice = (text = "Loading…") =>
@@ -114,15 +87,30 @@ export function button(label, action, className = "") {
 }
 
 /**
- * Shows a message at the bottom of the page for a few seconds.
+ * Shows a message at the bottom of the page. It goes after a few seconds, unless it has a button.
  * @param {unknown} message
+ * @param {HTMLElement} [action]
  */
-export function notify(message) {
+export function notify(message, action) {
+  // The user has left the view, or has asked for something else, so this error concerns nobody.
+  if (message instanceof DOMException && message.name === "AbortError") return;
+  const text = element("span", "", ...sentence(message));
+  const close = Object.assign(
+    button("×", () => showNotice()),
+    { ariaLabel: "Hide this message" },
+  );
+  showNotice(text, action ?? null, action ? close : null);
+  if (!action) noticeTimer = setTimeout(showNotice, NOTICE_DURATION_MS);
+}
+
+/** @param {Child[]} children */
+function showNotice(...children) {
   const notice = document.querySelector("#notice");
   if (notice === null) return;
-  setChildren(notice, ...sentence(message));
+  const hadFocus = notice.contains(document.activeElement);
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => setChildren(notice), NOTICE_DURATION_MS);
+  setChildren(notice, ...children);
+  if (hadFocus) restoreFocus();
 }
 
 export function levelMeter() {

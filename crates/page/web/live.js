@@ -1,7 +1,8 @@
 // Follows the daemon's status: whether it listens, whether it answers, and whether anything stored has changed.
 
 import { call, NO_DAEMON, UnauthorizedError } from "./api.js";
-import { element, sentence, setText, updateChildren } from "./dom.js";
+import { element, notify, sentence, setText } from "./dom.js";
+import { updateChildren } from "./redraw.js";
 
 const POLL_INTERVAL_MS = 2000;
 const POLL_TIMEOUT_MS = 5000;
@@ -15,6 +16,7 @@ const CAPTURE_STATES = {
   recording: { label: "Listening", tone: "on" },
   starting: { label: "Starting", tone: "off" },
   paused: { label: "Paused", tone: "off" },
+  muted: { label: "Muted", tone: "off" },
   off: { label: "Not listening", tone: "off" },
   silent: { label: "Microphone is silent", tone: "lost" },
   unavailable: { label: "Not listening", tone: "lost" },
@@ -48,6 +50,7 @@ const events = new EventTarget();
 let latestStatus = null;
 /** @type {Set<() => Promise<void>>} */
 const refreshers = new Set();
+let reasonToPoll = AbortSignal.abort();
 
 export const isConnected = () => latestStatus !== null;
 
@@ -65,46 +68,61 @@ export function onStatus(signal, listener) {
 /**
  * Runs `refresh` now, and again whenever any client has changed what is stored, until `signal` aborts.
  *
- * Two runs never overlap. Only an error of the first is passed on: a later one is tried again at the next poll.
+ * Each run gets a signal for its calls, which aborts when a newer run begins. So an old answer never replaces a newer
+ * one. Only an error of the first run is passed on: a later one is tried again at the next poll.
  * @param {AbortSignal} signal
- * @param {() => Promise<void>} refresh
+ * @param {(run: AbortSignal) => Promise<void>} refresh
  */
 export async function keepUpToDate(signal, refresh) {
+  signal.throwIfAborted();
   let isOutdated = false;
   let restUntil = 0;
-  const timedRefresh = async () => {
+  let currentRun = new AbortController();
+  let latestOutcome = Promise.resolve();
+  /** @param {AbortSignal} replaced */
+  const attempt = async (replaced) => {
     const began = performance.now();
     isOutdated = false;
     restUntil = Number.POSITIVE_INFINITY;
-    try {
-      await refresh();
-    } finally {
-      restUntil = performance.now() + REST_FACTOR * Math.min(performance.now() - began, POLL_INTERVAL_MS);
-    }
+    const [outcome] = await Promise.allSettled([refresh(AbortSignal.any([signal, replaced]))]);
+    if (replaced.aborted) return latestOutcome;
+    restUntil = performance.now() + REST_FACTOR * Math.min(performance.now() - began, POLL_INTERVAL_MS);
+    if (outcome.status === "fulfilled") return;
+    isOutdated = true;
+    throw outcome.reason;
   };
-  let lastRun = timedRefresh();
-  const refreshAgain = () => {
-    lastRun = lastRun.then(timedRefresh).catch(() => {
-      isOutdated = true;
-    });
-    return lastRun;
+  const run = () => {
+    currentRun.abort();
+    currentRun = new AbortController();
+    latestOutcome = attempt(currentRun.signal);
+    return latestOutcome;
   };
   const markOutdated = () => {
     isOutdated = true;
   };
   events.addEventListener("change", markOutdated, { signal });
-  await lastRun;
-  if (signal.aborted) return;
-  onStatus(signal, (status) => {
-    if (status && isOutdated && performance.now() >= restUntil) refreshAgain();
+  refreshers.add(run);
+  signal.addEventListener("abort", () => refreshers.delete(run));
+  await run().catch((error) => {
+    refreshers.delete(run);
+    throw error;
   });
-  refreshers.add(refreshAgain);
-  signal.addEventListener("abort", () => refreshers.delete(refreshAgain));
+  onStatus(signal, (status) => {
+    if (status && isOutdated && performance.now() >= restUntil) run().catch(markOutdated);
+  });
 }
 
-/** Brings the view up to date at once, after the user has changed something on this page. */
+/** Brings the view up to date at once, after the user has changed or asked for something on this page. */
 export async function refreshNow() {
-  await Promise.all([...refreshers].map((refresh) => refresh()));
+  await Promise.all([...refreshers].map((refresh) => refresh())).catch(notify);
+}
+
+/**
+ * A hidden tab does not poll, except from now until `signal` aborts.
+ * @param {AbortSignal} signal
+ */
+export function pollWhileHidden(signal) {
+  reasonToPoll = signal;
 }
 
 /** @param {unknown} problem It is null while all is well. */
@@ -134,7 +152,13 @@ async function poll() {
 /** This polls, because the Watch call would make the daemon draft pending words that nobody sees. */
 export async function followStatus() {
   while (true) {
-    if (!document.hidden) await poll();
-    await sleep(POLL_INTERVAL_MS);
+    if (!document.hidden || !reasonToPoll.aborted) await poll();
+    // A tab that comes back must not show an old state, so it does not wait for its turn.
+    const waiting = new AbortController();
+    await new Promise((wake) => {
+      setTimeout(wake, POLL_INTERVAL_MS);
+      document.addEventListener("visibilitychange", wake, { signal: waiting.signal });
+    });
+    waiting.abort();
   }
 }

@@ -1,9 +1,10 @@
 // Shows the view that the address names.
 
 import { signIn } from "./access.js";
+import { undoByKeyboard } from "./actions/undo.js";
 import { NotFoundError, UnauthorizedError } from "./api.js";
 import { element, loadingNotice, sentence, setChildren } from "./dom.js";
-import { restoreFocus } from "./focus.js";
+import { focusPlace, restoreFocus } from "./focus.js";
 import { followStatus, isConnected, onStatus } from "./live.js";
 import { dayView } from "./views/day.js";
 import { daysView, sharedView } from "./views/days.js";
@@ -37,13 +38,22 @@ let currentPlace = null;
 /** The place for the current entry of the history, which is new unless the user has gone back or forward. */
 function findPlace() {
   if (typeof history.state !== "string") history.replaceState(crypto.randomUUID(), "");
-  const place = places.get(history.state) ?? { scrollY: 0, pageCount: 1, focused: null };
+  const place = places.get(history.state) ?? { scrollY: 0, shownCount: 0, focused: null, search: null };
   places.set(history.state, place);
   return place;
 }
 
+/** @param {string} part */
+function decodePart(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    throw new NotFoundError("this address is damaged. Choose a view above");
+  }
+}
+
 async function showView() {
-  if (currentPlace) Object.assign(currentPlace, { scrollY, focused: document.activeElement });
+  if (currentPlace) Object.assign(currentPlace, { scrollY, focused: focusPlace() });
   currentPlace = null;
   currentView.abort();
   currentView = new AbortController();
@@ -56,16 +66,15 @@ async function showView() {
     for (const link of document.querySelectorAll("nav a")) {
       link.ariaCurrent = link.getAttribute("href") === `#/${tab}` ? "page" : null;
     }
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     const root = element("div", "stack wide", loadingNotice());
     setChildren(main, root);
     scrollTo(0, 0);
     main.focus({ preventScroll: true });
     const place = findPlace();
-    await view(root, path.map(decodeURIComponent), signal, place);
+    await view(root, path.map(decodePart), signal, place);
     if (signal.aborted) return;
     if (place.scrollY > 0) scrollTo(0, place.scrollY);
-    if (!place.focused?.isConnected) restoreFocus(place.focused);
+    restoreFocus(place.focused);
     currentPlace = place;
   } catch (error) {
     if (!signal.aborted) showError(error, signal);
@@ -89,6 +98,18 @@ function showError(error, signal) {
   });
 }
 
+/**
+ * A key that is held down presses one button, and not also the one that gets the focus next.
+ * @param {KeyboardEvent} event
+ */
+function ignoreHeldEnter(event) {
+  if (!event.repeat || event.key !== "Enter") return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("keydown", ignoreHeldEnter, { capture: true });
+addEventListener("keydown", undoByKeyboard);
 history.scrollRestoration = "manual";
 addEventListener("hashchange", showView);
 await signIn().catch(() => null);

@@ -24,6 +24,11 @@ const REWORDINGS = [
   [/^text is empty.*/, "a line cannot be empty. To delete it, choose Forget this line"],
   [/^(text|title|query) (has|must) /, "the $1 $2 "],
   [/^time_from is .*time_to.*|^time_to is .*time_from.*/, "the first date is after the second"],
+  [/^(time_from|time_to|date|due) is .*/, "that is not a date that Earmark can read"],
+  [
+    /^there is nothing to undo.*/,
+    "it is too late to undo that. Time has passed, or something has been deleted since",
+  ],
   [/^voice is .*/, "that voice has a name by now, or its lines were forgotten"],
   [/; enrol with --replace to keep only one/, ""],
   [/; `earmark (people|profiles)` lists .*/, ""],

@@ -1,11 +1,11 @@
 // Plays kept audio, one line after another.
 
-import { NotFoundError, post } from "./api.js";
+import { post } from "./api.js";
+import { keepUpToDate, pollWhileHidden } from "./live.js";
+import { whileMuted } from "./muting.js";
 
 const SAMPLE_RATE = 16_000;
 const LARGEST_SAMPLE = 32768;
-/** Playing on passes over lines that have no audio, but gives up after this many in a row. */
-const MAX_LINES_WITHOUT_AUDIO = 20;
 
 /** @typedef {{memory_id: string, n: number}} LineAddress */
 
@@ -48,36 +48,50 @@ async function playToEnd(context, audio, signal) {
 }
 
 /**
- * Stops whatever is playing, and plays `lines`. It fails if the first has no audio.
+ * Stops whatever is playing, and plays `lines`. It stops as soon as the line that is heard has been forgotten.
  * @param {LineAddress[]} lines
- * @param {AbortSignal} viewSignal
+ * @param {AbortSignal} view
  * @param {(lineNumber: number) => void} [onLine] It is called as each line begins.
  */
-export async function play(lines, viewSignal, onLine) {
+export async function play(lines, view, onLine) {
   stopPlaying();
-  playing = new AbortController();
-  const signal = AbortSignal.any([playing.signal, viewSignal]);
+  const thisPlay = new AbortController();
+  playing = thisPlay;
+  const signal = AbortSignal.any([thisPlay.signal, view]);
   const context = new AudioContext({ sampleRate: SAMPLE_RATE });
-  let loading = null;
-  let linesWithoutAudio = 0;
-  try {
+  let heard = /** @type {LineAddress | null} */ (null);
+  let next = /** @type {Promise<Blob | Error> | null} */ (null);
+
+  /** @param {AbortSignal} run */
+  const stopIfForgotten = async (run) => {
+    // The line that was loaded in advance may be the one that has gone.
+    next = null;
+    if (heard && (await load(heard, run)) instanceof Error && !run.aborted) thisPlay.abort();
+  };
+  /** @param {AbortSignal} stop */
+  const playAll = async (stop) => {
     for (const [index, line] of lines.entries()) {
       /** @type {Blob | Error} */
-      const audio = await (loading ?? load(line, signal));
-      if (signal.aborted || linesWithoutAudio === MAX_LINES_WITHOUT_AUDIO) return;
+      const audio = await (next ?? load(line, stop));
+      if (stop.aborted) return;
       // The next line loads while this one plays.
       const nextLine = lines[index + 1];
-      loading = nextLine ? load(nextLine, signal) : null;
+      next = nextLine ? load(nextLine, stop) : null;
       if (audio instanceof Error) {
-        if (index === 0 || !(audio instanceof NotFoundError)) throw audio;
-        linesWithoutAudio += 1;
+        if (index === 0) throw audio;
         continue;
       }
-      linesWithoutAudio = 0;
+      heard = line;
       onLine?.(line.n);
-      await playToEnd(context, audio, signal);
+      await playToEnd(context, audio, stop);
     }
+  };
+  try {
+    pollWhileHidden(signal);
+    await keepUpToDate(signal, stopIfForgotten);
+    await whileMuted(signal, playAll);
   } finally {
+    thisPlay.abort();
     await context.close();
   }
 }

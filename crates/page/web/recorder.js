@@ -1,33 +1,8 @@
 // A button that records the user, with a level meter.
 
-import { call } from "./api.js";
 import { element, levelMeter, sentence, setChildren, setText } from "./dom.js";
 import { closeMicrophone, openMicrophone, record } from "./microphone.js";
-
-/** If this tab is closed during a take, the pause ends by itself this long after the take would have. */
-const PAUSE_MARGIN_SECONDS = 10;
-
-/**
- * Runs `work` while the daemon is paused, so that a passage is not kept as something that the user said.
- * @template T
- * @param {number} seconds
- * @param {() => Promise<T>} work
- */
-async function whilePaused(seconds, work) {
-  const pauseState = async () => {
-    const { capture, capture_detail } = await call("GetStatus");
-    return capture === "paused" ? capture_detail : null;
-  };
-  if ((await pauseState()) !== null) return work();
-  await call("Pause", { seconds: seconds + PAUSE_MARGIN_SECONDS });
-  const ownPause = await pauseState();
-  try {
-    return await work();
-  } finally {
-    // A pause that the user has set meanwhile must stay.
-    if ((await pauseState()) === ownPause) await call("Resume");
-  }
-}
+import { whileMuted } from "./muting.js";
 
 /**
  * While it records, pressing it again stops early.
@@ -61,8 +36,8 @@ export function recorder({ label, seconds, signal, checkFirst, useAudio }) {
     setText(progress, "Waiting for the browser to allow the microphone…");
     const stream = await openMicrophone();
     try {
-      setText(progress, "Pausing Earmark…");
-      return await whilePaused(seconds, () => record(stream, seconds, stop, showProgress));
+      setText(progress, "Muting Earmark…");
+      return await whileMuted(stop, (stopOrLoss) => record(stream, seconds, stopOrLoss, showProgress));
     } finally {
       closeMicrophone(stream);
       meter.setLevel(null);

@@ -1,6 +1,7 @@
 // The rows of a transcript. transcript.js gives their buttons their actions.
 
 import { element } from "./dom.js";
+import { keyed } from "./redraw.js";
 import { timeOfDayOf } from "./time.js";
 
 const TEXT_ORIGINS = {
@@ -28,10 +29,10 @@ export function highlightedText({ text, matches }) {
 }
 
 /**
- * @param {Memory} memory
+ * @param {{shared_by: string | null}} memory
  * @param {Line} line
  */
-function markOf(memory, line) {
+export function markOf(memory, line) {
   if (line.speaker === "me") return { label: "Me", className: "own" };
   if (line.speaker === "sharer") return { label: memory.shared_by ?? "", className: "own" };
   if (line.speaker === "others") return { label: line.person ?? "Others", className: "others" };
@@ -50,9 +51,9 @@ const rowButton = (className, title, content) =>
 /**
  * @param {Memory} memory
  * @param {Line} line
- * @param {{canPlay: boolean, canChange: boolean, canPick: boolean}} options
+ * @param {{canPlay: boolean, canChange: boolean, canPick: boolean, editor: Element | null}} options
  */
-export function lineRow(memory, line, { canPlay, canChange, canPick }) {
+export function lineRow(memory, line, { canPlay, canChange, canPick, editor }) {
   const { label, className } = markOf(memory, line);
   const time = element("time", { title: `Line ${line.n}` }, timeOfDayOf(line.started_at));
   const origin = line.text_origin ? TEXT_ORIGINS[line.text_origin] : null;
@@ -68,17 +69,17 @@ export function lineRow(memory, line, { canPlay, canChange, canPick }) {
   const pick = element("input", { className: "pick", type: "checkbox", tabIndex: -1, ariaLabel: line.text });
   const row = element(
     "li",
-    `line ${className}`,
+    `line ${className}${canPlay ? " playable" : ""}`,
     canPlay ? rowButton("play", "Play from here", time) : time,
     canChange
       ? rowButton("who", `${label}. Press to correct it`, label)
       : element("span", { className: "who", tabIndex: -1, title: label }, label),
-    words,
+    editor ?? words,
     canChange ? element("span", "tools", rowButton("edit", "Edit the words", "Edit"), more) : null,
     canPick ? pick : null,
   );
   row.dataset.line = String(line.n);
-  return row;
+  return keyed(`line ${line.n}`, row);
 }
 
 /** @param {UnclearSpeech} speech */

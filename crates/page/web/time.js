@@ -6,6 +6,23 @@ const SHORT_DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium",
 const MINUTES_PER_DAY = 24 * 60;
 const DAY_MS = MINUTES_PER_DAY * 60_000;
 
+// A browser's date field takes years of up to six digits, and the daemon does not.
+export const FIRST_DATE = "1970-01-02";
+export const LAST_DATE = "9998-12-31";
+
+/** @param {string} text */
+export function isDate(text) {
+  const time = Date.parse(text);
+  if (Number.isNaN(time) || text < FIRST_DATE || text > LAST_DATE) return false;
+  return dateOf(new Date(time).toISOString()) === text;
+}
+
+/**
+ * @param {string} date
+ * @param {number} days It may be negative.
+ */
+export const dateAfter = (date, days) => dateOf(new Date(Date.parse(date) + days * DAY_MS).toISOString());
+
 /** @param {string} time */
 export const dateOf = (time) => time.slice(0, 10);
 

@@ -1,14 +1,23 @@
 // A transcript. The Tab key stops at it once, and the arrow keys move inside it.
 
 import { correctSpeaker, moreForLine } from "./actions/line.js";
-import { editWords } from "./actions/words.js";
-import { element, notify, updateChildren } from "./dom.js";
+import { draftsOf, wordsEditor } from "./actions/words.js";
+import { element, notify } from "./dom.js";
 import { lineNumberOf } from "./focus.js";
+import { updateChildren } from "./redraw.js";
 import { lineRow, unclearRow } from "./rows.js";
 
 /** Rows are kept in lists of this many, so that the browser can skip the lists that are out of sight. */
 const ROWS_IN_LIST = 100;
 const CONTROLS = ".play, .who, .edit, .more, .pick";
+
+/**
+ * @typedef {object} Content
+ * @property {Memory} memory
+ * @property {Line[]} lines
+ * @property {UnclearSpeech[]} [unclear]
+ * @property {Set<number>} [audible] The numbers of the lines whose audio is kept.
+ */
 
 export class Transcript {
   node = element("div", {
@@ -17,40 +26,57 @@ export class Transcript {
     ariaLabel: "Transcript. The arrow keys move between lines and their buttons.",
     tabIndex: 0,
   });
-  /** @type {{memory: Memory, lines: Line[], unclear: UnclearSpeech[]} | null} */
+  /** @type {Content | null} */
   #content = null;
   /** @type {Map<number, {list: HTMLElement, drawnFrom: string}>} */
   #lists = new Map();
   /** @type {{picked: Set<number>, last: number, onChange: () => void} | null} */
   #picking = null;
-  #onPlay;
+  #view;
+  #handlers;
 
-  /** @param {((lineNumber: number) => Promise<void>) | null} onPlay It is null where no audio is kept. */
-  constructor(onPlay) {
-    this.#onPlay = onPlay;
+  /**
+   * @param {AbortSignal} view
+   * @param {{onPlay?: (lineNumber: number) => Promise<void>, onEditorClosed?: () => void}} handlers
+   */
+  constructor(view, handlers) {
+    this.#view = view;
+    this.#handlers = handlers;
     this.node.addEventListener("click", (event) => this.#press(event).catch(notify));
     this.node.addEventListener("keydown", (event) => this.#moveFocus(event));
   }
+
+  memory = () => this.#content?.memory ?? null;
 
   lines = () => this.#content?.lines ?? [];
 
   /** @param {number} lineNumber */
   row = (lineNumber) => this.node.querySelector(`[data-line="${lineNumber}"]`);
 
+  isEditing() {
+    return this.#content !== null && this.lines().some(({ n }) => this.#drafts().has(n));
+  }
+
   /**
    * Only the rows that have changed are drawn again.
-   * @param {Memory} memory
-   * @param {Line[]} lines
-   * @param {UnclearSpeech[]} unclear
+   * @param {Content} content
    */
-  show(memory, lines, unclear = []) {
-    this.#content = { memory, lines, unclear };
-    const isOwn = memory.shared_by === null;
+  show(content) {
+    this.#content = content;
+    const { memory, lines, unclear = [], audible } = content;
     const canPick = this.#picking !== null;
-    const options = {
-      canPlay: isOwn && this.#onPlay !== null && !canPick,
-      canChange: isOwn && !canPick,
+    const canChange = memory.shared_by === null && !canPick;
+    /** @param {number} number */
+    const stateOf = (number) => ({
+      canPlay: canChange && audible?.has(number) === true,
+      canChange,
       canPick,
+      isEdited: canChange && this.#drafts().has(number),
+    });
+    /** @param {Line} line */
+    const drawRow = (line) => {
+      const state = stateOf(line.n);
+      return lineRow(memory, line, { ...state, editor: state.isEdited ? this.#editor(memory, line) : null });
     };
     const positionOf = (/** @type {Line | UnclearSpeech} */ item) => ("n" in item ? item.n : item.after_line);
     const items = [...lines, ...unclear].sort((a, b) => positionOf(a) - positionOf(b));
@@ -60,20 +86,19 @@ export class Transcript {
     for (const [key, group] of Map.groupBy(items, (item) => Math.floor(positionOf(item) / ROWS_IN_LIST))) {
       const old = oldLists.get(key);
       const list = old?.list ?? element("ol", { className: "lines", start: key * ROWS_IN_LIST });
-      const drawnFrom = JSON.stringify([group, options]);
+      const drawnFrom = JSON.stringify(group.map((item) => [item, stateOf(positionOf(item))]));
       this.#lists.set(key, { list, drawnFrom });
       if (drawnFrom === old?.drawnFrom) continue;
       list.style.setProperty("--count", String(group.length));
       updateChildren(
         list,
-        group.map((item) => ("n" in item ? lineRow(memory, item, options) : unclearRow(item))),
+        group.map((item) => ("n" in item ? drawRow(item) : unclearRow(item))),
       );
     }
     updateChildren(
       this.node,
       [...this.#lists.values()].map(({ list }) => list),
     );
-    this.node.classList.toggle("playable", options.canPlay);
     if (this.#picking) this.#showPicked();
   }
 
@@ -100,7 +125,40 @@ export class Transcript {
   }
 
   #redraw() {
-    if (this.#content) this.show(this.#content.memory, this.#content.lines, this.#content.unclear);
+    if (this.#content) this.show(this.#content);
+  }
+
+  #drafts() {
+    return draftsOf(this.#content?.memory.id ?? "");
+  }
+
+  /**
+   * @param {Memory} memory
+   * @param {Line} line
+   */
+  #editor(memory, { n }) {
+    const storedText = () => this.lines().find((line) => line.n === n)?.text;
+    /** @param {Line | null} saved */
+    const onClose = (saved) => {
+      if (this.#content === null) return;
+      const hadFocus = this.row(n)?.contains(document.activeElement);
+      this.show({
+        ...this.#content,
+        lines: this.lines().map((line) => (line.n === saved?.n ? saved : line)),
+      });
+      if (hadFocus) this.#focusInRow(n, ".edit");
+      this.#handlers.onEditorClosed?.();
+    };
+    return wordsEditor(this.#view, memory.id, n, storedText, onClose);
+  }
+
+  /**
+   * @param {number} lineNumber
+   * @param {string} selector
+   */
+  #focusInRow(lineNumber, selector) {
+    const control = this.row(lineNumber)?.querySelector(selector);
+    if (control instanceof HTMLElement) control.focus();
   }
 
   /**
@@ -137,13 +195,15 @@ export class Transcript {
       this.#picking.last = number;
       this.#pick(Math.min(from, number), Math.max(from, number), !this.#picking.picked.has(number));
     } else if (target.matches("button.who")) {
-      await correctSpeaker(memory, line);
+      await correctSpeaker(this.#view, memory, line);
     } else if (target.matches(".edit")) {
-      await editWords(memory, line, row);
+      if (!this.#drafts().has(number)) this.#drafts().set(number, line.text);
+      this.#redraw();
+      this.#focusInRow(number, "textarea");
     } else if (target.matches(".more")) {
-      await moreForLine(memory, line);
+      await moreForLine(this.#view, memory, line);
     } else if (row.querySelector(".play") && (target.closest(".play") || getSelection()?.isCollapsed)) {
-      await this.#onPlay?.(number);
+      await this.#handlers.onPlay?.(number);
     }
   }
 
@@ -155,7 +215,8 @@ export class Transcript {
     const index = rows.findIndex((row) => row.contains(target));
     const controls = [...(rows[index]?.querySelectorAll(CONTROLS) ?? [])];
     const kind = index < 0 ? (this.#picking ? "pick" : "who") : target.classList[0];
-    const inRow = (/** @type {Element | undefined} */ row) => row?.querySelector(`.${kind}`);
+    const inRow = (/** @type {Element | undefined} */ row) =>
+      row?.querySelector(`.${kind}`) ?? row?.querySelector(".who");
     /** @type {Record<string, Element | null | undefined>} */
     const nextByKey = {
       ArrowDown: inRow(rows[index + 1]),

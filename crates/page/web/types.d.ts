@@ -63,13 +63,20 @@ interface Person {
   memories: number;
   lines: number;
   last_heard_at: string | null;
+  audible_line: SampleLine | null;
+}
+
+interface SampleLine {
+  memory_id: string;
+  line: Line;
+  has_audio: boolean;
 }
 
 interface UnnamedVoice {
   id: string;
   memories: number;
   last_heard_at: string;
-  samples: { memory_id: string; line: Line }[];
+  samples: SampleLine[];
 }
 
 /** The file that Share returns. */
@@ -89,7 +96,7 @@ interface Pending {
 interface Status {
   capture: string;
   capture_detail: string;
-  models: { name: string; state: string; problem: string | null }[];
+  models: { job: string; name: string; state: string; problem: string | null }[];
   enrolled: boolean;
   finished_memories: number;
   problems: string[];
@@ -119,6 +126,7 @@ interface Profile {
   name: string | null;
   enrolments: number;
   speech_seconds: number;
+  history: { number: number; speech_seconds: number; enrolled_at: string | null }[];
 }
 
 interface WatchReply {
@@ -141,6 +149,7 @@ interface Replies {
     memory: Memory;
     lines: Line[];
     unclear: UnclearSpeech[];
+    lines_with_audio: number[];
     moved: (LineRange & { memory_id: string })[];
     next_line_start: number | null;
     next_line_offset: number | null;
@@ -152,7 +161,8 @@ interface Replies {
   Retitle: { memory: Memory };
   EditMemory: { memory: Memory };
   SplitMemory: { second: Memory };
-  CorrectLine: { line: Line };
+  CorrectLine: { line: Line; previous_text: string };
+  Undo: { step: string };
   CorrectWords: { changes: { before: string; after: string }[]; lines: number; memories: number };
   Forget: {
     memories: Memory[];
@@ -176,11 +186,38 @@ interface Replies {
   CheckVoice: { speaker: string | null; name: string | null; resembles: string[] };
 }
 
+interface StreamedReplies {
+  Watch: WatchReply;
+  Mute: object;
+}
+
+/** An element that had the focus, with what it takes to find its successor. */
+interface FocusPlace {
+  node: Element;
+  /** The keys of the items around it, from the outermost inwards. */
+  keys: string[];
+  /** It is 0 outside a transcript. */
+  line: number;
+  /** Its position among the controls of the innermost item, and how many those were. */
+  index: number;
+  count: number;
+}
+
+interface Search {
+  query: string;
+  time_from: string;
+  time_to: string;
+  /** The memories whose further lines the user has opened. */
+  opened: Set<string>;
+}
+
 /** How far the user had come in one entry of the browser's history. */
 interface Place {
   scrollY: number;
-  pageCount: number;
-  focused: Element | null;
+  /** How many items of a long list were shown. It is 0 at first. */
+  shownCount: number;
+  focused: FocusPlace | null;
+  search: Search | null;
 }
 
 /** A view fills `root`, and works until `signal` aborts. `path` is what follows its name in the address. */

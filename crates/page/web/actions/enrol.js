@@ -31,10 +31,21 @@ async function warningsFor(name, audio) {
 }
 
 /**
+ * A person's enrolments, oldest first.
+ * @param {string} name
+ */
+async function enrolmentsOf(name) {
+  const { profiles } = await call("ListProfiles");
+  return profiles.find((each) => (each.name ?? "").toLowerCase() === name.toLowerCase())?.history ?? [];
+}
+
+/**
+ * @param {AbortSignal} view
  * @param {string} name
  * @param {Replies["Enroll"]} reply
  */
-function outcome(name, { speech_seconds, lines_remarked, enrolments, advice }) {
+async function outcome(view, name, { speech_seconds, lines_remarked, enrolments, advice }) {
+  const take = (await enrolmentsOf(name).catch(() => []))[enrolments - 1];
   const messages = [`Enrolled ${voiceOf(name)} from ${Math.round(speech_seconds)} s of speech`, ...advice];
   if (lines_remarked > 0) messages.push(`${counted(lines_remarked, "past line")} marked anew`);
   const node = element(
@@ -42,11 +53,13 @@ function outcome(name, { speech_seconds, lines_remarked, enrolments, advice }) {
     "stack tight",
     ...messages.map((message) => element("p", "", ...sentence(message))),
   );
-  /** Enrolments are removed by their numbers, which are right only while nobody else has changed them. */
-  const checkUnchanged = async () => {
-    const { profiles } = await call("ListProfiles");
-    const profile = profiles.find((each) => (each.name ?? "").toLowerCase() === name.toLowerCase());
-    if (profile?.enrolments !== enrolments) throw new Error("that voice has been changed since");
+  /** Removing an enrolment renumbers the later ones, so this take is found by its time and its length. */
+  const currentNumber = async () => {
+    const same = (await enrolmentsOf(name)).find(
+      (each) => each.enrolled_at === take?.enrolled_at && each.speech_seconds === take?.speech_seconds,
+    );
+    if (!same) throw new Error("that take is no longer there");
+    return same.number;
   };
   /** @param {string} message */
   const finish = (message) => {
@@ -54,13 +67,12 @@ function outcome(name, { speech_seconds, lines_remarked, enrolments, advice }) {
     setChildren(node, message);
   };
   const undo = async () => {
-    await checkUnchanged();
-    await call("RemoveProfile", { name, enrolment: enrolments });
+    await call("RemoveProfile", { name, enrolment: await currentNumber() });
     await refreshNow();
     finish("That take has been removed.");
   };
   const removeEarlier = async () => {
-    const wasDone = await openDialog({
+    const wasDone = await openDialog(view, {
       title: `Keep only this take of ${voiceOf(name)}?`,
       content: [
         element(
@@ -70,10 +82,9 @@ function outcome(name, { speech_seconds, lines_remarked, enrolments, advice }) {
         ),
       ],
       submitLabel: "Remove",
-      isDangerous: true,
+      risk: "destructive",
       submit: async () => {
-        await checkUnchanged();
-        for (let enrolment = enrolments - 1; enrolment > 0; enrolment -= 1) {
+        for (let enrolment = (await currentNumber()) - 1; enrolment > 0; enrolment -= 1) {
           await call("RemoveProfile", { name, enrolment });
         }
       },
@@ -92,24 +103,27 @@ function outcome(name, { speech_seconds, lines_remarked, enrolments, advice }) {
 }
 
 /**
- * Resolves to what the user is told.
+ * Resolves to what the user is told, or to null if they have cancelled.
+ * @param {AbortSignal} view
  * @param {string} name It is empty for the user's own voice.
  * @param {ArrayBuffer} audio
  */
-export async function confirmAndEnrol(name, audio) {
+export async function confirmAndEnrol(view, name, audio) {
   const warnings = await warningsFor(name, audio);
-  let told = element("div", "", "Nothing was saved.");
-  await openDialog({
+  let saving = /** @type {Promise<HTMLElement> | null} */ (null);
+  await openDialog(view, {
     title: `Save this as ${voiceOf(name)}?`,
     content: [
       ...warnings.map((warning) => element("p", "problem", warning)),
       element("p", "", `Past and new lines in this voice will read ${name || "Me"}.`),
     ],
     submitLabel: warnings.length > 0 ? "Save anyway" : "Save",
-    isDangerous: warnings.length > 0,
-    submit: async () => {
-      told = outcome(name, await enroll(audio, name));
+    risk: "wide",
+    submit: () => {
+      saving = enroll(audio, name).then((reply) => outcome(view, name, reply));
+      return saving;
     },
   });
-  return told;
+  // The user may have closed the dialog while the take was being saved.
+  return saving;
 }

@@ -51,18 +51,19 @@ function offerNotes({ quoting_notes, quoting_note_count }, checkbox) {
 
 /**
  * Resolves to whether it was done.
+ * @param {AbortSignal} view
  * @param {{memory_id?: string, line_start?: number, line_end?: number, last_seconds?: number}} request
  * @param {string} [quote] The words of the one line that goes.
  */
-export async function forget(request, quote) {
-  const preview = await call("Forget", { ...request, dry_run: true });
+export async function forget(view, request, quote) {
+  const preview = await call("Forget", { ...request, dry_run: true }, view);
   const withNotes = element("input", "");
   withNotes.type = "checkbox";
   const confirm = async () => {
     const confirmed = { ...request, preview: preview.preview, with_notes: withNotes.checked };
     notify(`Forgot ${amountForgotten(await call("Forget", confirmed))}.`);
   };
-  return openDialog({
+  return openDialog(view, {
     title: "Forget for good?",
     content: [
       quote ? element("blockquote", "", quote) : null,
@@ -71,6 +72,6 @@ export async function forget(request, quote) {
     ],
     submitLabel: "Forget",
     submit: confirm,
-    isDangerous: true,
+    risk: "destructive",
   });
 }

@@ -2,17 +2,20 @@
 
 import { call } from "../api.js";
 import { addressOf } from "../cards.js";
-import { checkbox, openDialog, radioGroup, textField } from "../dialog.js";
+import { openDialog } from "../dialog.js";
 import { button, element } from "../dom.js";
+import { checkbox, radioGroup, textField } from "../fields.js";
 import { forget } from "./forget.js";
+import { offerUndoOfLatestStep } from "./undo.js";
 
 const MARK_ORIGINS = { voice: "marked by voice", user: "corrected by you", import: "marked by its import" };
 
 /**
+ * @param {AbortSignal} view
  * @param {Memory} memory
  * @param {Line} line
  */
-export function correctSpeaker(memory, line) {
+export function correctSpeaker(view, memory, line) {
   const speaker = radioGroup("Speaker", line.speaker ?? (line.person === null ? "unknown" : "others"), [
     { value: "me", label: "Me" },
     { value: "others", label: "Someone else" },
@@ -27,8 +30,9 @@ export function correctSpeaker(memory, line) {
   speaker.node.addEventListener("change", showFields);
   showFields();
   const origin = line.mark_origin ? MARK_ORIGINS[line.mark_origin] : "not marked";
-  return openDialog({
+  return openDialog(view, {
     title: "Who said this?",
+    risk: "none",
     content: [
       element("blockquote", "", line.text),
       element("p", "soft", `This line is ${origin}.`),
@@ -37,47 +41,51 @@ export function correctSpeaker(memory, line) {
       teach.node,
     ],
     submitLabel: "Save",
-    submit: () =>
-      call("MarkLine", {
+    submit: async () => {
+      await call("MarkLine", {
         memory_id: memory.id,
         line: line.n,
         speaker: speaker.value(),
         name: name.node.hidden ? "" : name.input.value,
         teach: !teach.node.hidden && teach.input.checked,
-      }),
+      });
+      await offerUndoOfLatestStep(`Changed who said line ${line.n}.`);
+    },
   });
 }
 
 /**
+ * @param {AbortSignal} view
  * @param {Memory} memory
  * @param {Line} line
  */
-async function split(memory, line) {
+async function split(view, memory, line) {
   let address = "";
-  const wasSplit = await openDialog({
+  const wasSplit = await openDialog(view, {
     title: "Split here?",
+    risk: "wide",
     content: [
       element("blockquote", "", line.text),
-      element(
-        "p",
-        "",
-        "This line and those after it become a conversation of their own. It cannot be undone.",
-      ),
+      element("p", "", "This line and those after it become a conversation of their own."),
     ],
     submitLabel: "Split",
     submit: async () => {
       address = addressOf((await call("SplitMemory", { memory_id: memory.id, line: line.n })).second.id);
+      await offerUndoOfLatestStep(`Split the conversation at line ${line.n}.`, () => {
+        if (location.hash === address) location.replace(addressOf(memory.id, line.n));
+      });
     },
   });
-  if (wasSplit) location.hash = address;
+  if (wasSplit && !view.aborted) location.hash = address;
 }
 
 /**
  * Offers the changes that are too rare to have a button on every row.
+ * @param {AbortSignal} view
  * @param {Memory} memory
  * @param {Line} line
  */
-export async function moreForLine(memory, line) {
+export async function moreForLine(view, memory, line) {
   const choices = element("div", "row");
   let chosen = /** @type {(() => Promise<unknown>) | null} */ (null);
   /** @type {(label: string, action: () => Promise<unknown>, className?: string) => void} */
@@ -88,9 +96,13 @@ export async function moreForLine(memory, line) {
     };
     choices.append(button(label, choose, className));
   };
-  if (memory.status === "finished") offer("Split here", () => split(memory, line));
+  if (memory.status === "finished") offer("Split here", () => split(view, memory, line));
   const request = { memory_id: memory.id, line_start: line.n, line_end: line.n };
-  offer("Forget this line", () => forget(request, line.text), "danger");
-  await openDialog({ title: `Line ${line.n}`, content: [element("blockquote", "", line.text), choices] });
+  offer("Forget this line", () => forget(view, request, line.text), "danger");
+  await openDialog(view, {
+    title: `Line ${line.n}`,
+    risk: "none",
+    content: [element("blockquote", "", line.text), choices],
+  });
   await chosen?.();
 }

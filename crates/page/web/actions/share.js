@@ -1,8 +1,9 @@
 // Sharing: the user picks lines on the transcript, and sees the file before it is saved.
 
 import { post } from "../api.js";
-import { openDialog, textField } from "../dialog.js";
+import { openDialog } from "../dialog.js";
 import { button, element, setText } from "../dom.js";
+import { textField } from "../fields.js";
 import { counted } from "../text.js";
 import { dayInWords, hourAndMinuteOf } from "../time.js";
 
@@ -53,10 +54,11 @@ function preview(json) {
 }
 
 /**
+ * @param {AbortSignal} view
  * @param {Memory} memory
  * @param {LineRange[]} line_ranges It is empty for the whole memory.
  */
-async function previewAndSave(memory, line_ranges) {
+async function previewAndSave(view, memory, line_ranges) {
   const fileFor = (/** @type {string} */ name) => post("Share", { memory_id: memory.id, name, line_ranges });
   const name = textField("What the receiver calls you", { required: true });
   const save = async () => {
@@ -64,12 +66,18 @@ async function previewAndSave(memory, line_ranges) {
     element("a", { href, download: `earmark-${memory.id}.json` }).click();
     setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_TIMEOUT_MS);
   };
-  return openDialog({
+  return openDialog(view, {
     title: "Share",
+    risk: "none",
     content: [
       name.node,
       preview(await (await fileFor(STAND_IN_NAME)).text()),
       element("p", "soft", "The file is plain text, with no audio and no voiceprints. Send it as you like."),
+      element(
+        "p",
+        "soft",
+        "If you have sent them other lines of this conversation, tick those too. This file replaces that one.",
+      ),
     ],
     submitLabel: "Save the file",
     submit: save,
@@ -77,12 +85,12 @@ async function previewAndSave(memory, line_ranges) {
 }
 
 /**
- * The bar that is shown while lines are picked.
- * @param {Memory} memory
+ * The bar that is shown while lines are picked. The transcript must have all of its lines.
+ * @param {AbortSignal} view
  * @param {import("../transcript.js").Transcript} transcript
  * @param {() => void} onEnd
  */
-export function shareBar(memory, transcript, onEnd) {
+export function shareBar(view, transcript, onEnd) {
   const count = element("span", { role: "status" });
   const picked = transcript.startPicking(() => {
     setText(count, picked.size === 0 ? "Tick the lines to share." : `${counted(picked.size, "line")} picked`);
@@ -92,12 +100,12 @@ export function shareBar(memory, transcript, onEnd) {
     onEnd();
   };
   const next = async () => {
-    const lines = transcript.lines();
+    const [memory, lines] = [transcript.memory(), transcript.lines()];
     const ranges = rangesOf(lines, picked);
-    if (ranges.length === 0) throw new Error("tick at least one line first");
+    if (memory === null || ranges.length === 0) throw new Error("tick at least one line first");
     // Only a whole memory is shared with its own title and summary. An ongoing one may have grown unseen.
-    const isWhole = memory.status === "finished" && picked.size === memory.line_count;
-    if (await previewAndSave(memory, isWhole ? [] : ranges)) end();
+    const isWhole = memory.status === "finished" && lines.every(({ n }) => picked.has(n));
+    if (await previewAndSave(view, memory, isWhole ? [] : ranges)) end();
   };
   transcript.pickAll(false);
   const buttons = [

@@ -1,58 +1,45 @@
 // Editing a line's words in its row, and making the same correction everywhere.
 
 import { call } from "../api.js";
-import { checkbox, openDialog } from "../dialog.js";
-import { button, element, notify, sentence, setChildren } from "../dom.js";
-import { restoreFocus } from "../focus.js";
+import { openDialog } from "../dialog.js";
+import { button, element, sentence, setChildren } from "../dom.js";
+import { checkbox } from "../fields.js";
 import { refreshNow } from "../live.js";
+import { replacementIn } from "../replacement.js";
 import { counted } from "../text.js";
+import { offerUndoOfLatestStep } from "./undo.js";
 
-/** A misheard name is short. A longer change is a rewrite, which fits no other line. */
-const MAX_MISHEARD_LENGTH = 40;
 const EXAMPLES_SHOWN = 5;
-const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+
+/** @typedef {{misheard: string, right: string}} Replacement */
+
+/** @type {Map<string, Map<number, string>>} */
+const draftsByMemory = new Map();
 
 /**
- * The whole words in which two texts differ, or null if that is no short replacement.
- * @param {string} before
- * @param {string} after
+ * What the user has typed and not yet saved, by the line's number. It outlives rows and views, so nothing loses it.
+ * @param {string} memoryId
  */
-function replacementIn(before, after) {
-  const [old = [], fresh = []] = [before, after].map((text) =>
-    [...WORDS.segment(text)].map((each) => each.segment),
-  );
-  const shorter = Math.min(old.length, fresh.length);
-  let start = 0;
-  while (start < shorter && old[start] === fresh[start]) start += 1;
-  let end = 0;
-  while (start + end < shorter && old.at(-1 - end) === fresh.at(-1 - end)) end += 1;
-  // One Chinese character is a part of many words. In a name, it follows the family name.
-  if (start > 0 && /^\p{Script=Han}$/u.test(old.slice(start, old.length - end).join(""))) start -= 1;
-  const [misheard = "", right = ""] = [old, fresh].map((words) =>
-    words
-      .slice(start, words.length - end)
-      .join("")
-      .trim(),
-  );
-  const isShortWord = (/** @type {string} */ text) =>
-    /\p{L}/u.test(text) && text.length <= MAX_MISHEARD_LENGTH;
-  return isShortWord(misheard) && isShortWord(right) ? { misheard, right } : null;
+export function draftsOf(memoryId) {
+  const drafts = draftsByMemory.get(memoryId) ?? new Map();
+  draftsByMemory.set(memoryId, drafts);
+  return /** @type {Map<number, string>} */ (drafts);
 }
 
-/** @param {{misheard: string, right: string}} replacement */
-async function offerEverywhere(replacement) {
-  const { changes, lines, memories } = await call("CorrectWords", { ...replacement, dry_run: true });
-  if (lines === 0) return;
+/**
+ * @param {AbortSignal} view
+ * @param {Replacement} replacement
+ * @param {Replies["CorrectWords"]} preview
+ */
+function offerEverywhere(view, replacement, { changes, lines, memories }) {
   const learn = checkbox("Spell it this way from now on");
   const examples = changes.slice(0, EXAMPLES_SHOWN).map(({ after }) => element("li", "", after));
-  await openDialog({
+  const amount = `${counted(lines, "more line")}, in ${counted(memories, "conversation")}`;
+  return openDialog(view, {
     title: `Change “${replacement.misheard}” to “${replacement.right}” everywhere?`,
+    risk: "wide",
     content: [
-      element(
-        "p",
-        "",
-        `It is in ${counted(lines, "more line")}, in ${counted(memories, "conversation")}. Those will read:`,
-      ),
+      element("p", "", `Your line is saved. The old words are in ${amount}. Those will read:`),
       element(
         "ul",
         "preview",
@@ -61,65 +48,78 @@ async function offerEverywhere(replacement) {
       ),
       learn.node,
     ],
+    cancelLabel: "Only this line",
     submitLabel: "Change everywhere",
     submit: async () => {
       const reply = await call("CorrectWords", { ...replacement, learn: learn.input.checked });
-      notify(`Corrected ${counted(reply.lines, "line")}.`);
+      if (reply.lines > 0) await offerUndoOfLatestStep(`Corrected ${counted(reply.lines, "more line")}.`);
     },
   });
 }
 
 /**
- * Puts an editor in the place of the row's words. Enter saves, and Escape cancels.
- * @param {Memory} memory
- * @param {Line} line
- * @param {Element} row
+ * The editor for a line that has a draft. Enter saves, and Escape cancels.
+ * @param {AbortSignal} view
+ * @param {string} memoryId
+ * @param {number} lineNumber
+ * @param {() => string | undefined} storedText It gives the line's words as they are now.
+ * @param {(saved: Line | null) => void} onClose
  */
-export async function editWords(memory, line, row) {
-  const words = row.querySelector(".words");
-  if (words === null) return;
-  const editButton = row.querySelector(".edit");
+export function wordsEditor(view, memoryId, lineNumber, storedText, onClose) {
+  const drafts = draftsOf(memoryId);
   // A spelling checker may send the text to the browser's maker.
   const input = element("textarea", {
-    value: line.text,
+    value: drafts.get(lineNumber) ?? "",
     ariaLabel: "The words of this line",
     spellcheck: false,
   });
+  input.addEventListener("input", () => drafts.set(lineNumber, input.value));
   const problem = element("p", { className: "problem", role: "alert" });
-  const close = () => {
-    editor.replaceWith(words);
-    restoreFocus(editButton);
+  /** @param {Line | null} saved */
+  const close = (saved) => {
+    drafts.delete(lineNumber);
+    onClose(saved);
   };
+  // The editor stays until all is ready. So the old words never show, and no dialog interrupts what comes next.
   const save = async () => {
     const text = input.value.trim();
+    input.readOnly = true;
     try {
-      if (text !== line.text) await call("CorrectLine", { memory_id: memory.id, line: line.n, text });
+      const saved = await call("CorrectLine", { memory_id: memoryId, line: lineNumber, text });
+      await offerUndoOfLatestStep(`Corrected line ${lineNumber}.`);
+      const replacement = replacementIn(saved.previous_text, text);
+      const [preview] = await Promise.all([
+        replacement && call("CorrectWords", { ...replacement, dry_run: true }, view).catch(() => null),
+        refreshNow(),
+      ]);
+      close(saved.line);
+      if (replacement && preview && preview.lines > 0) offerEverywhere(view, replacement, preview);
     } catch (error) {
       setChildren(problem, ...sentence(error));
-      return;
+      input.readOnly = false;
     }
-    close();
-    await refreshNow();
-    const replacement = replacementIn(line.text, text);
-    if (replacement) await offerEverywhere(replacement);
   };
-  const saveButton = button("Save", save, "primary");
+  const saveButton = button(
+    "Save",
+    () => (input.value.trim() === storedText() ? close(null) : save()),
+    "primary",
+  );
+  const cancelButton = button("Cancel", () => close(null));
   const editor = element(
     "div",
     "editor stack tight",
     input,
     problem,
-    element("div", "row", saveButton, button("Cancel", close)),
+    element("div", "row", saveButton, cancelButton),
   );
   editor.addEventListener("keydown", (event) => {
     // While Chinese is being typed, these two keys belong to the input method.
     if (event.isComposing) return;
-    if (event.key === "Escape") close();
+    if (event.key === "Escape") close(null);
     if (event.key === "Enter" && event.target === input) {
       event.preventDefault();
       saveButton.click();
     }
   });
-  words.replaceWith(editor);
-  input.focus();
+  return editor;
 }

@@ -2,9 +2,11 @@
 
 import { forget } from "../actions/forget.js";
 import { call } from "../api.js";
-import { openDialog, radioGroup } from "../dialog.js";
-import { button, element, levelMeter, sentence, setText, updateChildren } from "../dom.js";
+import { openDialog } from "../dialog.js";
+import { button, element, levelMeter, notify, sentence, setText } from "../dom.js";
+import { radioGroup } from "../fields.js";
 import { DISCONNECTED, showCaptureState } from "../live.js";
+import { updateChildren } from "../redraw.js";
 import { hourAndMinuteOf } from "../time.js";
 
 /** Every line takes a few seconds to be recognised. Only a longer lag is shown. */
@@ -12,14 +14,16 @@ const NOTABLE_LAG_SECONDS = 5;
 const FORGET_LAST_SECONDS = 600;
 const UNTIL_RESUMED = "";
 
-function pause() {
+/** @param {AbortSignal} view */
+function pause(view) {
   const seconds = radioGroup("Length", UNTIL_RESUMED, [
     { value: UNTIL_RESUMED, label: "Until I resume" },
     { value: "1800", label: "30 minutes" },
     { value: "7200", label: "2 hours" },
   ]);
-  return openDialog({
+  return openDialog(view, {
     title: "Pause listening",
+    risk: "none",
     content: [seconds.node],
     submitLabel: "Pause",
     submit: () =>
@@ -36,22 +40,20 @@ async function endConversation() {
   return still_recognising ? "Ended. Its last words are still being recognised." : "Nothing was ongoing.";
 }
 
-export function controlPanel() {
+/** @param {AbortSignal} view */
+export function controlPanel(view) {
   const heading = element("h1", "", "Connecting");
   const detail = element("div", "soft");
   const warnings = element("div", "stack tight problem");
-  const endNotice = element("p", { className: "soft", role: "status" });
   const meter = levelMeter();
   let isPaused = false;
-  const pauseButton = button("Pause", () => (isPaused ? call("Resume") : pause()));
-  const forgetLast = async () => {
-    if (await forget({ last_seconds: FORGET_LAST_SECONDS })) setText(endNotice, "");
-  };
+  const pauseButton = button("Pause", () => (isPaused ? call("Resume") : pause(view)));
+  const forgetLast = () => forget(view, { last_seconds: FORGET_LAST_SECONDS });
   const buttons = element(
     "div",
     "row",
     pauseButton,
-    button("End conversation", async () => setText(endNotice, await endConversation())),
+    button("End conversation", async () => notify(await endConversation())),
     button("Forget last 10 min", forgetLast, "danger"),
   );
   const topRow = element("div", "row spread", element("div", "", heading, detail), buttons);
@@ -75,5 +77,5 @@ export function controlPanel() {
     pauseButton.classList.toggle("primary", isPaused);
     meter.setLevel(state?.input_level_db ?? null);
   };
-  return { node: element("section", "card stack", topRow, meter.node, warnings, endNotice), update };
+  return { node: element("section", "card stack", topRow, meter.node, warnings), update };
 }

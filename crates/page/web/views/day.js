@@ -1,11 +1,12 @@
 // One day's note: who was there, what was promised, and what was talked about.
 
-import { allPages } from "../api.js";
+import { allPages, NotFoundError } from "../api.js";
 import { addressOf, card } from "../cards.js";
-import { element, updateChildren } from "../dom.js";
+import { element } from "../dom.js";
 import { keepUpToDate } from "../live.js";
+import { keyed, updateChildren } from "../redraw.js";
 import { counted } from "../text.js";
-import { dayInWords, hourAndMinuteOf, shortDayOf } from "../time.js";
+import { dateAfter, dayInWords, hourAndMinuteOf, isDate, shortDayOf } from "../time.js";
 import { timeline } from "../timeline.js";
 
 /** @param {Commitment} commitment */
@@ -27,13 +28,31 @@ function commitmentRow({ memory_id, line, text, spoken_at, by, person, to, due, 
   );
 }
 
+/** @param {string} text A part of the address, which the user may have typed. */
+export function checkedDate(text) {
+  if (!isDate(text)) throw new NotFoundError("the address has no real date. Choose a day under Days");
+  return text;
+}
+
+/** @param {string} date */
+function neighbours(date) {
+  const [before, after] = [dateAfter(date, -1), dateAfter(date, 1)];
+  return element(
+    "div",
+    "row spread",
+    element("a", { href: `#/day/${before}`, rel: "prev" }, `← ${shortDayOf(before)}`),
+    element("a", { href: `#/day/${after}`, rel: "next" }, `${shortDayOf(after)} →`),
+  );
+}
+
 /** @type {View} */
 export async function dayView(root, [date = ""], signal) {
-  await keepUpToDate(signal, async () => {
+  checkedDate(date);
+  await keepUpToDate(signal, async (run) => {
     const period = { time_from: date, time_to: date };
     const [memoryPages, commitmentPages] = await Promise.all([
-      allPages("ListMemory", { ...period, limit: 50 }, signal),
-      allPages("ListCommitments", period, signal),
+      allPages("ListMemory", { ...period, limit: 50 }, run),
+      allPages("ListCommitments", period, run),
     ]);
     const memories = memoryPages.flatMap((page) => page.memories).reverse();
     const commitments = commitmentPages.flatMap((page) => page.commitments);
@@ -47,13 +66,17 @@ export async function dayView(root, [date = ""], signal) {
       commitments.length > 0 ? commitments.map(commitmentRow) : [element("p", "soft", "None was heard.")];
     updateChildren(root, [
       element("div", "stack tight", element("h1", "", dayInWords(date)), overview),
+      neighbours(date),
       timeline(date, memories),
       element("section", "card stack tight", element("h2", "", "Commitments"), ...rows),
-      element(
-        "section",
-        "stack",
-        element("h2", "", "Conversations"),
-        ...memories.map((memory) => card(memory, { date })),
+      keyed(
+        "conversations",
+        element(
+          "section",
+          "stack",
+          element("h2", "", "Conversations"),
+          ...memories.map((memory) => card(memory, { date })),
+        ),
       ),
     ]);
   });

@@ -2,11 +2,14 @@
 
 import { allPages, call } from "../api.js";
 import { card } from "../cards.js";
-import { button, element, setChildren, updateChildren } from "../dom.js";
+import { button, element, setChildren } from "../dom.js";
+import { dateField } from "../fields.js";
 import { currentStatus, keepUpToDate, refreshNow } from "../live.js";
+import { keyed, updateChildren } from "../redraw.js";
 import { counted } from "../text.js";
 import { dateOf, datesIn, dayInWords } from "../time.js";
 import { timeline } from "../timeline.js";
+import { checkedDate } from "./day.js";
 
 /** This is the most that the daemon returns at once. */
 const PAGE_SIZE = 50;
@@ -20,20 +23,20 @@ function daySection(date, memories) {
   const count = element("span", "soft", counted(memories.length, "conversation"));
   const heading = element("div", "row spread", element("h2", "", link), count);
   const cards = memories.map((memory) => card(memory, { date }));
-  return element("section", "stack", heading, timeline(date, memories), ...cards);
+  return keyed(`day ${date}`, element("section", "stack", heading, timeline(date, memories), ...cards));
 }
 
 /**
  * Loads whole days, newest first. A conversation across midnight is on both of its days.
  * @param {string} lastDate It is empty for today.
- * @param {number} pageCount It loads more pages if these do not hold one whole day.
+ * @param {number} leastDays It loads pages until they hold this many whole days, however long a day is.
  * @param {AbortSignal} signal
  */
-async function loadDays(lastDate, pageCount, signal) {
+async function loadDays(lastDate, leastDays, signal) {
   /** @type {Map<string, Memory[]>} */
   const byDate = new Map();
   let cursor = "";
-  for (let pagesLoaded = 1; ; pagesLoaded += 1) {
+  while (true) {
     /** @type {Replies["ListMemory"]} */
     const page = await call("ListMemory", { time_to: lastDate, limit: PAGE_SIZE, cursor }, signal);
     for (const memory of page.memories) {
@@ -44,8 +47,8 @@ async function loadDays(lastDate, pageCount, signal) {
     // The next page may have more of the oldest day.
     const cutDate = page.next_cursor === null ? "" : dateOf(page.memories.at(-1)?.started_at ?? "");
     const days = [...byDate].filter(([date]) => date > cutDate).sort(([a], [b]) => b.localeCompare(a));
-    if (page.next_cursor === null || (pagesLoaded >= pageCount && days.length > 0)) {
-      return { days, pagesLoaded, hasOlder: page.next_cursor !== null };
+    if (page.next_cursor === null || days.length >= leastDays) {
+      return { days, hasOlder: page.next_cursor !== null };
     }
     cursor = page.next_cursor;
   }
@@ -53,38 +56,34 @@ async function loadDays(lastDate, pageCount, signal) {
 
 /** @param {string} lastDate */
 function dateForm(lastDate) {
-  const picker = element("input", { type: "date", value: lastDate, required: true });
-  const form = element(
-    "form",
-    "row",
-    element("label", "row soft", "Up to", picker),
-    element("button", "", "Go"),
-  );
+  const picker = dateField("Up to", lastDate);
+  const form = element("form", "row", picker.node, element("button", "", "Go"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    location.hash = `#/days/${picker.value}`;
+    location.hash = `#/days/${picker.input.value}`;
   });
   return form;
 }
 
 /** @type {View} */
 export async function daysView(root, [lastDate = ""], signal, place) {
+  if (lastDate !== "") checkedDate(lastDate);
   const title = element("div", "");
   const list = element("div", "stack wide");
   const showOlder = async () => {
     const shownBefore = list.childElementCount;
-    place.pageCount += 1;
+    place.shownCount = shownBefore + 1;
     await refreshNow();
     list.children[shownBefore]?.querySelector("a")?.focus();
   };
   const olderButton = button("Show older", showOlder);
 
-  await keepUpToDate(signal, async () => {
-    const [status, { days, pagesLoaded, hasOlder }] = await Promise.all([
+  await keepUpToDate(signal, async (run) => {
+    const [status, { days, hasOlder }] = await Promise.all([
       currentStatus(),
-      loadDays(lastDate, place.pageCount, signal),
+      loadDays(lastDate, Math.max(1, place.shownCount), run),
     ]);
-    place.pageCount = Math.max(place.pageCount, pagesLoaded);
+    place.shownCount = days.length;
     const sharedLink = element("a", { href: "#/shared" }, "Shared with you");
     updateChildren(title, [element("h1", "", "Days"), status.sharers.length > 0 ? sharedLink : null]);
     const sections = days.map(([date, memories]) => daySection(date, memories));
@@ -105,10 +104,10 @@ export async function daysView(root, [lastDate = ""], signal, place) {
 /** @type {View} */
 export async function sharedView(root, _path, signal) {
   const list = element("div", "stack");
-  await keepUpToDate(signal, async () => {
+  await keepUpToDate(signal, async (run) => {
     const memories = [];
-    for (const sharer of (await call("GetStatus", {}, signal)).sharers) {
-      const pages = await allPages("QueryMemory", { whose: `sharer:${sharer}`, limit: PAGE_SIZE }, signal);
+    for (const sharer of (await call("GetStatus", {}, run)).sharers) {
+      const pages = await allPages("QueryMemory", { whose: `sharer:${sharer}`, limit: PAGE_SIZE }, run);
       memories.push(...pages.flatMap((page) => page.entries).map((entry) => entry.memory));
     }
     memories.sort((a, b) => Date.parse(b.started_at) - Date.parse(a.started_at));

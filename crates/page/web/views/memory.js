@@ -2,82 +2,95 @@
 
 import { forget } from "../actions/forget.js";
 import { shareBar } from "../actions/share.js";
-import { call, NotFoundError } from "../api.js";
+import { offerUndo } from "../actions/undo.js";
+import { call, NotFoundError, transcriptPages } from "../api.js";
 import { addressOf, badges, facts, laterTalks, titleOf } from "../cards.js";
-import { openDialog, textField } from "../dialog.js";
-import { button, element, loadingNotice, setChildren, updateChildren } from "../dom.js";
-import { restoreFocus } from "../focus.js";
+import { openDialog } from "../dialog.js";
+import { button, element, loadingNotice, sentence, setChildren } from "../dom.js";
+import { textField } from "../fields.js";
+import { focusPlace, restoreFocus } from "../focus.js";
 import { currentStatus, keepUpToDate, refreshNow } from "../live.js";
 import { play, stopPlaying } from "../player.js";
+import { keyed, updateChildren } from "../redraw.js";
 import { counted } from "../text.js";
 import { Transcript } from "../transcript.js";
 import { lastSearchMatches } from "./search.js";
 
 /**
- * Yields each page of the transcript. A line that the daemon sends in parts is yielded once, whole.
- * @param {string} memoryId
- * @param {AbortSignal} signal
+ * @param {AbortSignal} view
+ * @param {Memory} memory
  */
-async function* transcriptPages(memoryId, signal) {
-  let position = {};
-  let startOfLongLine = "";
-  while (true) {
-    const page = await call("FetchTranscript", { memory_id: memoryId, ...position }, signal);
-    const { lines, next_line_start, next_line_offset } = page;
-    if (lines[0]) lines[0].text = startOfLongLine + lines[0].text;
-    startOfLongLine = next_line_offset ? (lines.pop()?.text ?? "") : "";
-    yield page;
-    if (next_line_start === null) return;
-    position = { line_start: next_line_start, line_offset: next_line_offset };
-  }
-}
-
-/** @param {Memory} memory */
-function retitle(memory) {
+function retitle(view, memory) {
   const prefix = memory.shared_by === null ? "" : `[Memory shared by ${memory.shared_by}] `;
-  const title = textField("Title", {
-    value: titleOf(memory).replace(prefix, ""),
-    required: true,
-    maxLength: 200,
-  });
-  return openDialog({
+  const oldTitle = titleOf(memory).replace(prefix, "");
+  const title = textField("Title", { value: oldTitle, required: true, maxLength: 200 });
+  const setTitle = (/** @type {string} */ text) => call("Retitle", { memory_id: memory.id, title: text });
+  return openDialog(view, {
     title: "Retitle",
+    risk: "none",
     content: [title.node],
     submitLabel: "Save",
-    submit: () => call("Retitle", { memory_id: memory.id, title: title.input.value }),
+    submit: async () => {
+      await setTitle(title.input.value);
+      offerUndo("Changed the title.", () => setTitle(oldTitle));
+    },
   });
 }
 
 /**
+ * @param {AbortSignal} view
  * @param {Memory} memory
- * @param {(memory: Memory) => void} onShare
+ * @param {(() => void) | null} onShare It is null while lines are still loading.
  */
-function header(memory, onShare) {
+function header(view, memory, onShare) {
+  const setMedia = (/** @type {boolean} */ media) => call("EditMemory", { memory_id: memory.id, media });
   const toggleMedia = async () => {
-    await call("EditMemory", { memory_id: memory.id, media: !memory.media });
+    await setMedia(!memory.media);
+    offerUndo(memory.media ? "Marked as real talk." : "Marked as media.", () => setMedia(memory.media));
     await refreshNow();
   };
   const forgetAndLeave = async () => {
-    if (await forget({ memory_id: memory.id })) location.replace("#/days");
+    if ((await forget(view, { memory_id: memory.id })) && !view.aborted) location.replace("#/days");
   };
   const [isFinished, isOwn] = [memory.status === "finished", memory.shared_by === null];
   const sharerNote = `Lines marked ${memory.shared_by} are theirs. Others is anyone else, and may be you.`;
-  return element(
-    "div",
-    "stack",
-    element("div", "stack tight", badges(memory), element("h1", "", titleOf(memory)), facts(memory)),
-    element("p", "", memory.summary),
-    isOwn ? null : element("p", "soft", sharerNote),
-    isFinished ? null : element("a", { href: "#/now" }, "Follow it live"),
+  const shareButton = button("Share", () => onShare?.());
+  shareButton.disabled = onShare === null;
+  return keyed(
+    "header",
     element(
       "div",
-      "row",
-      isFinished ? button("Retitle", () => retitle(memory)) : null,
-      isOwn ? button("Share", () => onShare(memory)) : null,
-      button(memory.media ? "Mark as real talk" : "Mark as media", toggleMedia),
-      button("Forget", forgetAndLeave, "danger"),
+      "stack",
+      element("div", "stack tight", badges(memory), element("h1", "", titleOf(memory)), facts(memory)),
+      element("p", "", memory.summary),
+      isOwn ? null : element("p", "soft", sharerNote),
+      isFinished ? null : element("a", { href: "#/now" }, "Follow it live"),
+      element(
+        "div",
+        "row",
+        isFinished ? button("Retitle", () => retitle(view, memory)) : null,
+        isOwn ? shareButton : null,
+        button(memory.media ? "Mark as real talk" : "Mark as media", toggleMedia),
+        button("Forget", forgetAndLeave, "danger"),
+      ),
     ),
   );
+}
+
+/**
+ * Says so where lines cannot be heard.
+ * @param {Memory} memory
+ * @param {number} audibleCount
+ * @param {Status} status
+ */
+function audioNote(memory, audibleCount, status) {
+  if (audibleCount >= memory.line_count) return null;
+  let text = "This conversation has no audio";
+  if (audibleCount > 0) text = "Only the lines with ▸ have audio";
+  else if (status.keep_audio_days === 0 && memory.shared_by === null) {
+    text += ". To hear later ones, set `keep_audio_days` in `config.toml`";
+  }
+  return element("p", "soft", ...sentence(text));
 }
 
 /** @param {Replies["FetchTranscript"]["moved"][number]} moved */
@@ -87,19 +100,23 @@ function movedNote({ first, memory_id }) {
 }
 
 /**
- * Plays from one line on, and lights each as it is heard. `bar` holds the button that stops it.
- * @param {string} memoryId
+ * Plays `lines`, and lights each as it is heard. `bar` holds the button that stops it.
+ * @param {import("../player.js").LineAddress[]} lines
  * @param {Transcript} transcript
- * @param {number} first
  * @param {HTMLElement} bar
  * @param {AbortSignal} signal
  */
-async function playFrom(memoryId, transcript, first, bar, signal) {
-  if (transcript.row(first)?.ariaCurrent) {
+async function playLines(lines, transcript, bar, signal) {
+  if (transcript.row(lines[0]?.n ?? 0)?.ariaCurrent) {
     stopPlaying();
     return;
   }
-  const controls = element("div", "card row spread", "Playing", button("Stop", stopPlaying));
+  const controls = element(
+    "div",
+    "card row spread",
+    "Playing. Earmark is muted meanwhile.",
+    button("Stop", stopPlaying),
+  );
   let litRow = /** @type {Element | null} */ (null);
   /** @param {number} lineNumber */
   const light = (lineNumber) => {
@@ -109,93 +126,102 @@ async function playFrom(memoryId, transcript, first, bar, signal) {
     litRow?.setAttribute("aria-current", "true");
     litRow?.scrollIntoView({ block: "nearest" });
   };
-  const lines = transcript.lines().filter(({ n }) => n >= first);
   try {
-    await play(
-      lines.map(({ n }) => ({ memory_id: memoryId, n })),
-      signal,
-      light,
-    );
+    await play(lines, signal, light);
   } finally {
     const hadFocus = controls.contains(document.activeElement);
     litRow?.removeAttribute("aria-current");
     controls.remove();
-    if (hadFocus) restoreFocus(litRow?.querySelector(".play") ?? null);
+    if (hadFocus) /** @type {HTMLElement | null} */ (litRow?.querySelector(".play"))?.focus();
   }
 }
 
 /** @param {Element} row */
-function showAsTarget(row) {
-  row.classList.add("target");
+function goToRow(row) {
   row.scrollIntoView({ block: "center" });
   /** @type {HTMLElement | null} */ (row.querySelector(".who"))?.focus();
 }
 
 /** @type {View} */
-export async function memoryView(root, [memoryId = "", targetLine], signal) {
+export async function memoryView(root, [memoryId = "", targetLine], signal, place) {
   const [top, later, bottom, bar] = [
-    element("div", ""),
+    element("div", "stack"),
     element("div", "stack"),
     element("div", "stack"),
     element("div", "bar"),
   ];
-  const keepsAudio = (await currentStatus()).keep_audio_days > 0;
+  /** @type {Set<number>} */
+  let audible = new Set();
+  /** @param {number} first */
+  const onPlay = (first) => {
+    const lines = [...audible].filter((n) => n >= first).map((n) => ({ memory_id: memoryId, n }));
+    return playLines(lines, transcript, bar, signal);
+  };
   /** @type {Transcript} */
-  const transcript = new Transcript(
-    keepsAudio ? (first) => playFrom(memoryId, transcript, first, bar, signal) : null,
-  );
+  const transcript = new Transcript(signal, { onPlay });
   transcript.node.classList.add("card");
-  /** @param {Memory} memory */
-  const startSharing = (memory) => {
-    const shareButton = document.activeElement;
+  let isSharing = false;
+  const startSharing = () => {
+    const shareButton = focusPlace();
     const end = () => {
+      isSharing = false;
       setChildren(bar);
       restoreFocus(shareButton);
     };
     stopPlaying();
-    setChildren(bar, shareBar(memory, transcript, end));
+    // A second press must not throw away the lines that are ticked already.
+    if (!isSharing) setChildren(bar, shareBar(signal, transcript, end));
+    isSharing = true;
     transcript.node.focus({ preventScroll: true });
   };
   const matches = lastSearchMatches(memoryId);
   let isFirstLoad = true;
+  let wantedLine = Number(targetLine);
 
-  async function load() {
-    /** @type {Line[]} */
-    const lines = [];
-    /** @type {UnclearSpeech[]} */
-    const unclear = [];
-    for await (const page of transcriptPages(memoryId, signal)) {
+  /** @param {AbortSignal} run */
+  async function load(run) {
+    /** @type {{lines: Line[], unclear: UnclearSpeech[], audible: Set<number>}} */
+    const loaded = { lines: [], unclear: [], audible: new Set() };
+    const status = await currentStatus();
+    for await (const page of transcriptPages(memoryId, run)) {
+      const { memory } = page;
       for (const line of page.lines) {
         // What was matched says nothing about words that have been corrected since.
         const match = matches.get(line.n);
-        lines.push(match?.text === line.text ? { ...line, matches: match.matches } : line);
+        loaded.lines.push(match?.text === line.text ? { ...line, matches: match.matches } : line);
       }
-      unclear.push(...page.unclear);
+      loaded.unclear.push(...page.unclear);
+      for (const number of page.lines_with_audio) loaded.audible.add(number);
       // The first load shows its first page and the wanted line early. A later one must not shrink the transcript.
       const isLastPage = page.next_line_start === null;
-      const hasTarget = isFirstLoad && page.lines.some(({ n }) => n === Number(targetLine));
-      const isFirstPage = isFirstLoad && !top.isConnected;
-      if (!isFirstPage && !hasTarget && !isLastPage) continue;
-      updateChildren(top, [header(page.memory, startSharing)]);
+      const hasTarget = page.lines.some(({ n }) => n === wantedLine);
+      if (top.isConnected && !hasTarget && !isLastPage) continue;
+      updateChildren(top, [
+        header(signal, memory, isLastPage ? startSharing : null),
+        isLastPage ? audioNote(memory, loaded.audible.size, status) : null,
+      ]);
       if (!top.isConnected) setChildren(root, top, later, transcript.node, bottom, bar);
-      transcript.show(page.memory, lines, unclear);
-      const progress = loadingNotice(`Loading ${counted(page.memory.line_count, "line")}…`);
+      audible = loaded.audible;
+      transcript.show({ memory, ...loaded });
+      const progress = loadingNotice(`Loading ${counted(memory.line_count, "line")}…`);
       updateChildren(bottom, isLastPage ? page.moved.map(movedNote) : [progress]);
-      const target = hasTarget ? transcript.row(Number(targetLine)) : null;
-      if (target) showAsTarget(target);
+      const target = hasTarget ? transcript.row(wantedLine) : null;
+      target?.classList.add("target");
+      // A user who comes back is put where they were, and not at the line that they first came for.
+      if (target && place.focused === null) goToRow(target);
+      if (hasTarget || isLastPage) wantedLine = 0;
     }
     isFirstLoad = false;
     updateChildren(later, [
-      laterTalks((await call("ListLaterMemories", { memory_id: memoryId }, signal)).later),
+      laterTalks((await call("ListLaterMemories", { memory_id: memoryId }, run)).later),
     ]);
   }
 
-  await keepUpToDate(signal, async () => {
+  await keepUpToDate(signal, async (run) => {
     try {
-      await load();
+      await load(run);
     } catch (error) {
       if (isFirstLoad || !(error instanceof NotFoundError)) throw error;
-      stopPlaying();
       const link = element("a", { href: "#/days" }, "Go to Days");
       updateChildren(root, [
         element("div", "stack", element("h1", "", "This memory has been forgotten"), link),

@@ -1,27 +1,40 @@
 // The people whom Earmark knows, and the voices that keep coming back without a name.
 
+import { nameVoice, personKey, removePerson, renamePerson } from "../actions/person.js";
 import { call } from "../api.js";
-import { addressOf } from "../cards.js";
-import { openDialog, textField } from "../dialog.js";
-import { button, element, notify, sentence, setChildren, updateChildren } from "../dom.js";
-import { currentStatus, keepUpToDate } from "../live.js";
+import { addressOf, addressOfPerson } from "../cards.js";
+import { button, element, sentence, setChildren } from "../dom.js";
+import { keepUpToDate } from "../live.js";
 import { play } from "../player.js";
-import { counted, isMark } from "../text.js";
+import { keyed, updateChildren } from "../redraw.js";
+import { counted } from "../text.js";
 import { shortDayOf } from "../time.js";
 
-/** @typedef {((memoryId: string, lineNumber: number) => Promise<void>) | null} Hear It is null if no audio is kept. */
+/**
+ * @param {AbortSignal} view
+ * @param {SampleLine | null} sample
+ */
+function hearButton(view, sample) {
+  if (!sample?.has_audio) return null;
+  const { memory_id, line } = sample;
+  const node = button("Hear", () => play([{ memory_id, n: line.n }], view));
+  // A button that looks the same is not drawn again, so its line must be a part of how it looks.
+  node.dataset.plays = `${memory_id} ${line.n}`;
+  return node;
+}
 
 /**
+ * @param {AbortSignal} view
  * @param {UnnamedVoice} voice
- * @param {Hear} hear
+ * @param {() => UnnamedVoice} latest The form outlives this drawing, so it asks for the voice when it is sent.
  */
-function voiceCard({ id, memories, last_heard_at, samples }, hear) {
-  const rows = samples.map(({ memory_id, line }) =>
+function voiceCard(view, { id, memories, last_heard_at, samples }, latest) {
+  const rows = samples.map((sample) =>
     element(
       "div",
       "sample",
-      element("a", { href: addressOf(memory_id, line.n) }, `“${line.text}”`),
-      hear ? button("Hear", () => hear(memory_id, line.n)) : null,
+      element("a", { href: addressOf(sample.memory_id, sample.line.n) }, `“${sample.line.text}”`),
+      hearButton(view, sample),
     ),
   );
   const name = element("input", {
@@ -32,110 +45,61 @@ function voiceCard({ id, memories, last_heard_at, samples }, hear) {
     autocomplete: "off",
   });
   const form = element("form", "row search", name, element("button", "primary", "Name this voice"));
-  form.dataset.voice = id;
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const question = isMark(name.value) ? "Is this your own voice?" : `Is this ${name.value.trim()}?`;
-    openDialog({
-      title: question,
-      content: [
-        element(
-          "p",
-          "",
-          `Its lines in ${counted(memories, "conversation")} are marked so, and new ones will be.`,
-        ),
-      ],
-      submitLabel: "Yes",
-      submit: async () => {
-        const reply = await call("NameVoice", { voice: id, name: name.value });
-        notify(`Named ${counted(reply.lines_named, "line")} ${reply.name}.`);
-      },
-    });
+    nameVoice(view, latest(), name.value.trim());
   });
   const heading = `In ${counted(memories, "conversation")}, last on ${shortDayOf(last_heard_at)}`;
-  return element(
-    "article",
-    "card stack",
-    element("h3", "", heading),
-    element("div", "stack tight", ...rows),
-    form,
+  return keyed(
+    `voice ${id}`,
+    element(
+      "article",
+      "card stack",
+      element("h3", "", heading),
+      element("div", "stack tight", ...rows),
+      form,
+    ),
   );
-}
-
-/** @param {string} name */
-function rename(name) {
-  const newName = textField("Name", { value: name, required: true, maxLength: 100 });
-  return openDialog({
-    title: `Rename ${name}`,
-    content: [
-      newName.node,
-      element("p", "soft", "If someone has that name already, the two become one person."),
-    ],
-    submitLabel: "Save",
-    submit: () => call("RenamePerson", { name, new_name: newName.input.value }),
-  });
-}
-
-/** @param {string} name */
-function remove(name) {
-  return openDialog({
-    title: `Remove ${name}?`,
-    content: [
-      element("p", "", "Their voice is deleted, and their name is taken off all lines. Their words stay."),
-    ],
-    submitLabel: "Remove",
-    submit: () => call("RemovePerson", { name }),
-    isDangerous: true,
-  });
 }
 
 /**
+ * @param {AbortSignal} view
  * @param {Person} person
- * @param {Hear} hear
  */
-function personCard({ name, enrolments, memories, lines, last_heard_at }, hear) {
-  const hearLatest = async () => {
-    const [entry] = (await call("QueryMemory", { actor: name, author: "system", limit: 1 })).entries;
-    const line = entry?.lines.find(({ person }) => person === name);
-    if (!entry || !line) throw new Error(`no line of ${name} was found`);
-    await hear?.(entry.memory.id, line.n);
-  };
+function personCard(view, { name, enrolments, memories, last_heard_at, audible_line }) {
   const facts = [counted(memories, "conversation")];
   if (last_heard_at) facts.push(`last on ${shortDayOf(last_heard_at)}`);
   facts.push(enrolments > 0 ? "known by voice" : "known by name only");
-  return element(
-    "article",
-    "card row spread",
-    element("div", "", element("h3", "", name), element("p", "soft", facts.join(" · "))),
-    element(
-      "div",
-      "row",
-      hear && lines > 0 ? button("Hear", hearLatest) : null,
-      button("Rename", () => rename(name)),
-      button("Remove", () => remove(name), "danger"),
-    ),
+  const heading = element("h3", "", element("a", { href: addressOfPerson(name) }, name));
+  const buttons = element(
+    "div",
+    { className: "row", role: "group", ariaLabel: name },
+    hearButton(view, audible_line),
+    button("Rename", () => renamePerson(view, name)),
+    button("Remove", () => removePerson(view, name), "danger"),
   );
+  const description = element("div", "", heading, element("p", "soft", facts.join(" · ")));
+  return keyed(personKey(name), element("article", "card row spread", description, buttons));
 }
 
 /** @type {View} */
 export async function peopleView(root, _path, signal) {
   const [unnamed, known] = [element("section", "stack"), element("section", "stack")];
-  await keepUpToDate(signal, async () => {
-    const [status, { people, voices, warnings }] = await Promise.all([
-      currentStatus(),
-      call("ListPeople", {}, signal),
+  /** @type {Map<string, UnnamedVoice>} */
+  let voicesById = new Map();
+  await keepUpToDate(signal, async (run) => {
+    const { people, voices, warnings } = await call("ListPeople", {}, run);
+    voicesById = new Map(voices.map((voice) => [voice.id, voice]));
+    const nobody = "Nobody has a name yet. Press the mark beside a line to say who spoke it.";
+    // The known people come first here, so that the focus can follow a voice that has just been named.
+    updateChildren(known, [
+      people.length > 0 ? element("h2", "", "Known people") : element("p", "empty", nobody),
+      ...people.map((person) => personCard(signal, person)),
     ]);
-    /** @type {Hear} */
-    const hear = status.keep_audio_days > 0 ? (memory_id, n) => play([{ memory_id, n }], signal) : null;
     updateChildren(unnamed, [
       ...warnings.map((warning) => element("p", "problem", ...sentence(warning))),
       voices.length > 0 ? element("h2", "", "Voices that keep coming back") : null,
-      ...voices.map((voice) => voiceCard(voice, hear)),
-    ]);
-    const nobody = "Nobody has a name yet. Press the mark beside a line to say who spoke it.";
-    updateChildren(known, [
-      people.length > 0 ? element("h2", "", "Known people") : element("p", "empty", nobody),
-      ...people.map((person) => personCard(person, hear)),
+      ...voices.map((voice) => voiceCard(signal, voice, () => voicesById.get(voice.id) ?? voice)),
     ]);
   });
   setChildren(root, element("h1", "", "People"), unnamed, known);

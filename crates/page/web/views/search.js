@@ -2,9 +2,11 @@
 
 import { call } from "../api.js";
 import { addressOf, card, laterTalks } from "../cards.js";
-import { button, element, loadingNotice, sentence, setChildren, updateChildren } from "../dom.js";
+import { button, element, loadingNotice, sentence, setChildren } from "../dom.js";
+import { dateField } from "../fields.js";
 import { keepUpToDate, refreshNow } from "../live.js";
-import { highlightedText } from "../rows.js";
+import { keyed, updateChildren } from "../redraw.js";
+import { highlightedText, markOf } from "../rows.js";
 import { counted } from "../text.js";
 import { timeOfDayOf } from "../time.js";
 
@@ -14,12 +16,10 @@ const PAGE_SIZE = 20;
 const MAX_RESULTS = 500;
 const MAX_WEAK_RESULTS = 5;
 
-// The last search is kept while the user reads a result, and is shown again when they come back.
-let lastSearch = { query: "", time_from: "", time_to: "" };
+/** @type {Search} A new visit to Search begins with this. Each entry of the history keeps its own. */
+let lastSearch = { query: "", time_from: "", time_to: "", opened: new Set() };
 /** @type {SearchHit[]} */
 let lastHits = [];
-/** @type {Set<string>} The memories whose further lines the user has opened. */
-const opened = new Set();
 
 /**
  * The lines in which the last search matched in a memory, by their numbers.
@@ -30,16 +30,22 @@ export function lastSearchMatches(memoryId) {
   return new Map([...(hit?.lines ?? []), ...(hit?.more_lines ?? [])].map((line) => [line.n, line]));
 }
 
-/** @param {SearchHit} hit */
-function resultCard({ memory, lines, more_lines, later }) {
+/**
+ * @param {SearchHit} hit
+ * @param {Set<string>} opened
+ */
+function resultCard({ memory, lines, more_lines, later }, opened) {
   /** @param {Line} line */
-  const row = (line) =>
-    element(
+  const row = (line) => {
+    const mark = markOf(memory, line);
+    const speaker = element("strong", `speaker ${mark.className}`, `${mark.label} `);
+    return element(
       "a",
       { className: "match", href: addressOf(memory.id, line.n) },
       element("time", "", timeOfDayOf(line.started_at)),
-      element("span", "", ...highlightedText(line)),
+      element("span", "", speaker, ...highlightedText(line)),
     );
+  };
   const summary = element("summary", "soft", `${more_lines.length} more`);
   const more = element("details", { open: opened.has(memory.id) }, summary, ...more_lines.map(row));
   more.addEventListener("toggle", () => (more.open ? opened.add(memory.id) : opened.delete(memory.id)));
@@ -47,22 +53,24 @@ function resultCard({ memory, lines, more_lines, later }) {
 }
 
 /**
- * @param {number} pageCount
+ * @param {Search} search
+ * @param {number} leastHits
  * @param {AbortSignal} signal
  */
-async function loadResults(pageCount, signal) {
-  const request = { ...lastSearch, scope: "all", limit: PAGE_SIZE };
+async function loadResults({ query, time_from, time_to }, leastHits, signal) {
+  const request = { query, time_from, time_to, scope: "all", limit: PAGE_SIZE };
   const results = await call("SearchMemory", { ...request, offset: 0 }, signal);
-  for (let page = 1; page < pageCount && results.hits.length < results.total; page += 1) {
-    results.hits.push(
-      ...(await call("SearchMemory", { ...request, offset: results.hits.length }, signal)).hits,
-    );
+  for (let offset = PAGE_SIZE; offset < Math.min(leastHits, results.total); offset += PAGE_SIZE) {
+    results.hits.push(...(await call("SearchMemory", { ...request, offset }, signal)).hits);
   }
   return results;
 }
 
-/** @param {Replies["SearchMemory"]} results */
-function describe({ hits, weak_hits, notes, total }) {
+/**
+ * @param {Replies["SearchMemory"]} results
+ * @param {Set<string>} opened
+ */
+function describe({ hits, weak_hits, notes, total }, opened) {
   const count = total >= MAX_RESULTS ? `The best ${MAX_RESULTS} results` : counted(total, "result");
   const weak = weak_hits.slice(0, MAX_WEAK_RESULTS);
   const weakHeading = element(
@@ -78,54 +86,61 @@ function describe({ hits, weak_hits, notes, total }) {
       total > 0 ? count : "No memory answers this for sure.",
     ),
     ...notes.map((note) => element("p", "", note)),
-    ...hits.map(resultCard),
+    ...hits.map((hit) => resultCard(hit, opened)),
     weak.length > 0 ? weakHeading : null,
-    ...weak.map((hit) => element("div", "weak", resultCard(hit))),
+    ...weak.map((hit) => keyed(`weak ${hit.memory.id}`, element("div", "weak", resultCard(hit, opened)))),
   ];
 }
 
-/** @param {() => void} onSubmit */
-function searchForm(onSubmit) {
+/**
+ * @param {Search} search
+ * @param {(search: Search) => void} onSubmit
+ */
+function searchForm(search, onSubmit) {
   const query = element("input", {
     type: "search",
-    value: lastSearch.query,
+    value: search.query,
     ariaLabel: "Search",
     autocomplete: "off",
     placeholder: "A topic, a name or a question",
   });
-  const from = element("input", { type: "date", value: lastSearch.time_from });
-  const to = element("input", { type: "date", value: lastSearch.time_to });
+  const [from, to] = [dateField("From", search.time_from), dateField("To", search.time_to)];
   const node = element(
     "form",
     { className: "stack", role: "search" },
     element("div", "row search", query, element("button", "primary", "Search")),
-    element("div", "row soft", element("label", "row", "From", from), element("label", "row", "To", to)),
+    element("div", "row", from.node, to.node),
   );
   node.addEventListener("submit", (event) => {
     event.preventDefault();
-    lastSearch = { query: query.value.trim(), time_from: from.value, time_to: to.value };
-    onSubmit();
+    onSubmit({
+      query: query.value.trim(),
+      time_from: from.input.value,
+      time_to: to.input.value,
+      opened: new Set(),
+    });
   });
   return { node, query };
 }
 
 /** @type {View} */
 export async function searchView(root, _path, signal, place) {
+  let search = place.search ?? lastSearch;
   const list = element("div", "stack");
   const showMore = async () => {
     const shownBefore = list.querySelectorAll("article").length;
-    place.pageCount += 1;
+    place.shownCount = Math.max(place.shownCount, PAGE_SIZE) + PAGE_SIZE;
     await refreshNow();
     list.querySelectorAll("article")[shownBefore]?.querySelector("a")?.focus();
   };
   const moreButton = Object.assign(button("Show more", showMore), { hidden: true });
   const showSearching = () => {
-    updateChildren(list, [lastSearch.query === "" ? null : loadingNotice("Searching…")]);
+    updateChildren(list, [search.query === "" ? null : loadingNotice("Searching…")]);
     moreButton.hidden = true;
   };
-  const form = searchForm(() => {
-    place.pageCount = 1;
-    opened.clear();
+  const form = searchForm(search, (newSearch) => {
+    search = newSearch;
+    place.shownCount = 0;
     showSearching();
     refreshNow();
   });
@@ -137,20 +152,18 @@ export async function searchView(root, _path, signal, place) {
   if (place.focused === null) form.query.focus();
   showSearching();
 
-  await keepUpToDate(signal, async () => {
-    let search;
-    // The user may ask something else while a search is running.
-    while (search !== lastSearch && lastSearch.query !== "") {
-      search = lastSearch;
-      try {
-        const results = await loadResults(place.pageCount, signal);
-        if (search !== lastSearch) continue;
-        lastHits = [...results.hits, ...results.weak_hits];
-        updateChildren(list, describe(results));
-        moreButton.hidden = results.hits.length >= results.total;
-      } catch (error) {
-        updateChildren(list, [element("p", { className: "problem", role: "alert" }, ...sentence(error))]);
-      }
+  await keepUpToDate(signal, async (run) => {
+    place.search = search;
+    lastSearch = search;
+    if (search.query === "") return;
+    try {
+      const results = await loadResults(search, place.shownCount, run);
+      lastHits = [...results.hits, ...results.weak_hits];
+      updateChildren(list, describe(results, search.opened));
+      moreButton.hidden = Math.max(place.shownCount, PAGE_SIZE) >= results.total;
+    } catch (error) {
+      if (run.aborted) return;
+      updateChildren(list, [element("p", { className: "problem", role: "alert" }, ...sentence(error))]);
     }
   });
 }

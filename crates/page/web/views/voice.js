@@ -2,10 +2,12 @@
 
 import { confirmAndEnrol, voiceOf } from "../actions/enrol.js";
 import { call } from "../api.js";
-import { openDialog, radioGroup, textField } from "../dialog.js";
-import { button, element, setChildren, setText, updateChildren } from "../dom.js";
+import { openDialog } from "../dialog.js";
+import { button, element, setChildren, setText } from "../dom.js";
+import { radioGroup, textField } from "../fields.js";
 import { keepUpToDate } from "../live.js";
 import { recorder } from "../recorder.js";
+import { keyed, updateChildren } from "../redraw.js";
 import { counted, isMark } from "../text.js";
 
 // Each is about the time that it takes to read its passage aloud.
@@ -27,21 +29,25 @@ const PASSAGES = {
   },
 };
 
-/** @param {Profile} profile */
-function profileCard({ name, enrolments, speech_seconds }) {
+/**
+ * @param {AbortSignal} view
+ * @param {Profile} profile
+ */
+function profileCard(view, { name, enrolments, speech_seconds }) {
   const remove = () =>
-    openDialog({
+    openDialog(view, {
       title: `Remove ${voiceOf(name ?? "")}?`,
       content: [
         element("p", "", "Lines that were marked by this voice lose their marks. Your corrections stay."),
       ],
       submitLabel: "Remove",
       submit: () => call("RemoveProfile", { name: name ?? "" }),
-      isDangerous: true,
+      risk: "destructive",
     });
   const amount = `${counted(enrolments, "enrolment")}, ${Math.round(speech_seconds)} s of speech`;
   const description = element("div", "", element("h3", "", name ?? "Me"), element("p", "soft", amount));
-  return element("div", "card row spread", description, button("Remove", remove, "danger"));
+  const node = element("div", "card row spread", description, button("Remove", remove, "danger"));
+  return keyed(`profile ${name ?? "Me"}`, node);
 }
 
 async function requireAnyVoice() {
@@ -66,7 +72,7 @@ async function checkVoice(audio) {
   throw new Error(`that would ${outcome}. If it was you, enrol again with this microphone, in a quiet place`);
 }
 
-/** The choice of whose voice is enrolled. It goes back to the user after each take. */
+/** The choice of whose voice is enrolled. It goes back to the user after each take that is saved. */
 function readerChoice() {
   const reader = radioGroup("Who is reading", "me", [
     { value: "me", label: "I am reading" },
@@ -116,7 +122,7 @@ function passages() {
 
 /** @type {View} */
 export async function voiceView(root, _path, signal) {
-  const profiles = element("div", "stack");
+  const profiles = keyed("profiles", element("div", "stack"));
   const passage = passages();
   const reader = readerChoice();
   let name = "";
@@ -125,14 +131,15 @@ export async function voiceView(root, _path, signal) {
   };
   /** @param {ArrayBuffer} audio */
   const enrolVoice = async (audio) => {
-    const outcome = await confirmAndEnrol(name, audio);
+    const outcome = await confirmAndEnrol(signal, name, audio);
+    if (outcome === null) return ["Nothing was saved."];
     reader.reset();
     return [outcome];
   };
 
   const introduction =
     "Earmark marks lines by voice alone. Use the microphone that Earmark listens to, and speak as you " +
-    "usually do, with nobody else talking. Earmark pauses while you read.";
+    "usually do, with nobody else talking. Earmark is muted while you read.";
   const enrolStep = element(
     "section",
     "card stack",
@@ -160,8 +167,8 @@ export async function voiceView(root, _path, signal) {
       useAudio: checkVoice,
     }),
   );
-  await keepUpToDate(signal, async () => {
-    const cards = (await call("ListProfiles", {}, signal)).profiles.map(profileCard);
+  await keepUpToDate(signal, async (run) => {
+    const cards = (await call("ListProfiles", {}, run)).profiles.map((each) => profileCard(signal, each));
     updateChildren(profiles, [cards.length > 0 ? element("h2", "", "Known voices") : null, ...cards]);
   });
   const heading = element(

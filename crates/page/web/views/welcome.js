@@ -1,6 +1,7 @@
 // Tells a new user what to do next, until they say that they are done.
 
 import { button, element, sentence } from "../dom.js";
+import { keyed } from "../redraw.js";
 
 /** @typedef {import("../dom.js").Child} Child */
 
@@ -14,7 +15,7 @@ const HOW_TO_LISTEN = {
   silent:
     "The microphone gives no sound. Unmute it, and allow Earmark to use it in the system's privacy settings",
   unavailable:
-    "Plug in a microphone. `earmark devices` lists those that Earmark finds, and `earmark doctor` says what else is wrong",
+    "Earmark cannot listen, for the reason above. `earmark devices` lists the microphones that it finds, and `earmark doctor` says what is wrong",
 };
 
 /** @param {string} text */
@@ -58,7 +59,9 @@ export function welcome(status) {
   if (localStorage.getItem(STORAGE_NAME) !== "shown") {
     return status.enrolled ? null : element("p", "card", ...enrolAdvice());
   }
-  const howToListen = HOW_TO_LISTEN[status.capture];
+  const lacksDetector = status.models.some(({ job, state }) => job === "voice_activity" && state !== "ready");
+  const howToListen =
+    HOW_TO_LISTEN[status.capture === "unavailable" && lacksDetector ? "starting" : status.capture];
   const steps = element(
     "ol",
     "steps",
@@ -76,10 +79,12 @@ export function welcome(status) {
   const dismiss = () => {
     localStorage.setItem(STORAGE_NAME, "dismissed");
     document.querySelector("main")?.focus();
-    node.hidden = true;
+    document.querySelector(".welcome")?.remove();
   };
   const consent = "Everything stays on this computer. Recording other people may need their consent.";
   const heading = element("div", "row spread", element("h2", "", "Getting started"), button("Hide", dismiss));
-  const node = element("section", "card stack", heading, steps, element("p", "soft", consent));
-  return node;
+  return keyed(
+    "welcome",
+    element("section", "welcome card stack", heading, steps, element("p", "soft", consent)),
+  );
 }
