@@ -31,7 +31,7 @@ export async function openDialog(view, options) {
   const problem = element("p", { className: "problem", role: "alert" });
   const waiting = element("p", { className: "soft", role: "status" });
   const submitButton = element("button", { type: risk === "none" ? "submit" : "button" }, submitLabel);
-  submitButton.className = risk === "destructive" ? "danger" : "primary";
+  submitButton.className = { none: "primary", wide: "", destructive: "danger" }[risk];
   const cancelButton = element("button", { type: "button", autofocus: risk === "destructive" }, cancelLabel);
   const buttons = element("div", "row buttons", cancelButton, submit ? submitButton : null);
   const form = element("form", "stack", heading, ...content, problem, waiting, buttons);
