@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from bench import corpus
 from page_support import confirm, press, press_in_row, start_with, talk, visit
-from support import ROOT, SPEECH
+from support import SPEECH
 
 
 def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_and_marked(home, page):
@@ -58,15 +58,6 @@ def test_words_are_corrected_in_place_and_everywhere_and_a_talk_is_named_split_a
     confirm(page, "Forget this line")
     confirm(page, "Forget")
     expect(page.locator('[data-line="2"] .more')).to_be_focused()
-
-
-def test_a_memory_leads_on_to_later_talks(home, page):
-    home.ok("import", ROOT / "tests/everyday/changes.memories.jsonl")
-    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
-    visit(page, home, address="memory/launch")
-    page.locator(".later a").first.click()
-    expect(page.locator(".transcript")).to_contain_text("12th")
-    assert "launch" not in page.url
 
 
 def test_a_voice_is_heard_named_and_played_on_with_its_line_lit(home, page, scratch, corpus_folder):

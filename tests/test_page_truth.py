@@ -174,7 +174,8 @@ def test_days_are_whole_and_a_talk_across_midnight_is_on_both(home, page):
     expect(page.locator("article").last).to_be_in_viewport()
 
     page.get_by_role("link", name=re.compile("10 March 2026")).click()
-    page.get_by_role("link", name=re.compile("plumber.*Me · due 13 Mar")).click()
+    expect(page.locator(".promise")).to_contain_text(re.compile("plumber.*Me · .* 13 Mar"))
+    page.get_by_role("link", name="said 10 Mar").click()
     expect(page.locator(".target")).to_contain_text("plumber")
     page.go_back()
     page.get_by_role("link", name="← 9 Mar 2026").click()

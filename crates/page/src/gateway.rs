@@ -73,6 +73,15 @@ async fn forward(
         "ListLaterMemories" => {
             to_json(daemon.list_later_memories(from_json::<ListLaterMemoriesRequest>(body)?).await?)
         }
+        "EditCommitment" => to_json(daemon.edit_commitment(from_json::<EditCommitmentRequest>(body)?).await?),
+        "Ask" => to_json(daemon.ask(from_json::<AskRequest>(body)?).await?),
+        "ListStatements" => to_json(daemon.list_statements(from_json::<ListStatementsRequest>(body)?).await?),
+        "RejectStatement" => {
+            to_json(daemon.reject_statement(from_json::<RejectStatementRequest>(body)?).await?)
+        }
+        "GetPerson" => to_json(daemon.get_person(from_json::<GetPersonRequest>(body)?).await?),
+        "SetOtherName" => to_json(daemon.set_other_name(from_json::<SetOtherNameRequest>(body)?).await?),
+        "GetWeekReview" => to_json(daemon.get_week_review(from_json::<GetWeekRequest>(body)?).await?),
         "CorrectLine" => to_json(daemon.correct_line(from_json::<CorrectLineRequest>(body)?).await?),
         "CorrectWords" => to_json(daemon.correct_words(from_json::<CorrectWordsRequest>(body)?).await?),
         "SplitMemory" => to_json(daemon.split_memory(from_json::<SplitMemoryRequest>(body)?).await?),

@@ -8,18 +8,22 @@ const ADDRESS_LOST = "Earmark is no longer at this address. Open the page again 
 const READ_TIMEOUT_MS = 15_000;
 /** A change may have to wait for the last words to be recognised, or for a large database to be scrubbed. */
 const CHANGE_TIMEOUT_MS = 120_000;
+/** A language model on this computer may take minutes. */
+const ANSWER_TIMEOUT_MS = 600_000;
 const READING_METHODS = /^(Get|List|Search|Fetch|Query|Check|Play|Share)/;
 /** The daemon sends something at least every 2 s. */
 const HEARTBEAT_TIMEOUT_MS = 6000;
 
 /** The daemon does not accept this browser: it was never let in, or has been locked out. */
 export class UnauthorizedError extends Error {}
-export class NotFoundError extends Error {}
+/** The daemon has understood the request, and cannot do it. */
+export class RefusedError extends Error {}
+export class NotFoundError extends RefusedError {}
 /** The daemon already has as many calls of this kind as it takes. */
 export class BusyError extends Error {}
 
 /** @type {Record<number, typeof UnauthorizedError>} */
-const ERRORS_BY_STATUS = { 401: UnauthorizedError, 404: NotFoundError, 429: BusyError };
+const ERRORS_BY_STATUS = { 400: RefusedError, 401: UnauthorizedError, 404: NotFoundError, 429: BusyError };
 
 /**
  * Calls a method without a time limit, and returns the HTTP response.
@@ -40,6 +44,17 @@ async function send(method, request, signal) {
   return reply;
 }
 
+/** @param {string} method */
+function timeLimitOf(method) {
+  if (READING_METHODS.test(method)) return { milliseconds: READ_TIMEOUT_MS, message: NO_DAEMON };
+  if (method === "Ask")
+    return { milliseconds: ANSWER_TIMEOUT_MS, message: "the reader has not answered in time" };
+  return {
+    milliseconds: CHANGE_TIMEOUT_MS,
+    message: "Earmark has not answered yet. The change may still go through",
+  };
+}
+
 /**
  * Calls a method, and returns the body of its reply.
  * @param {string} method
@@ -47,14 +62,14 @@ async function send(method, request, signal) {
  * @param {AbortSignal} [signal]
  */
 export async function post(method, request, signal) {
-  const isReading = READING_METHODS.test(method);
-  const timeout = AbortSignal.timeout(isReading ? READ_TIMEOUT_MS : CHANGE_TIMEOUT_MS);
+  const { milliseconds, message } = timeLimitOf(method);
+  const timeout = AbortSignal.timeout(milliseconds);
   try {
     const reply = await send(method, request, AbortSignal.any(signal ? [signal, timeout] : [timeout]));
     return await reply.blob();
   } catch (error) {
     if (!timeout.aborted) throw error;
-    throw new Error(isReading ? NO_DAEMON : "Earmark has not answered yet. The change may still go through");
+    throw new Error(message);
   }
 }
 

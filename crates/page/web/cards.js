@@ -1,5 +1,6 @@
 // The card that stands for a memory in a list.
 
+import { authorization } from "./access.js";
 import { element } from "./dom.js";
 import { keyed } from "./redraw.js";
 import { counted } from "./text.js";
@@ -14,8 +15,26 @@ export function addressOf(memoryId, line) {
   return line ? `${address}/${line}` : address;
 }
 
-/** @param {string} name */
-export const addressOfPerson = (name) => `#/person/${encodeURIComponent(name)}`;
+/** @type {Map<string, string>} */
+const namesByAddress = new Map();
+
+/**
+ * A name must stay out of the browser's history. So the address has a hash of it, which changes with the token.
+ * @param {string} name
+ */
+export function addressOfPerson(name) {
+  const [FNV_OFFSET, FNV_PRIME, BITS] = [0xcbf29ce484222325n, 0x100000001b3n, 64];
+  let hash = FNV_OFFSET;
+  for (const byte of new TextEncoder().encode(name + authorization().authorization)) {
+    hash = BigInt.asUintN(BITS, (hash ^ BigInt(byte)) * FNV_PRIME);
+  }
+  const address = `#/person/${hash.toString(36)}`;
+  namesByAddress.set(address, name);
+  return address;
+}
+
+/** @param {string} address */
+export const personAt = (address) => namesByAddress.get(address);
 
 /** @param {{title: string | null}} memory */
 export function titleOf(memory) {
@@ -62,7 +81,7 @@ export function laterTalks(later) {
   return element(
     "div",
     "later",
-    element("p", "soft", "Later talks that may take this up"),
+    element("p", "soft", "Later talks on the same matters, as a reader has inferred"),
     element("ul", "", ...items),
   );
 }

@@ -49,9 +49,6 @@ export function sentence(message) {
 }
 
 /** @param {string} text */
-export const softText = (text) => element("p", "soft", text);
-
-/** @param {string} text */
 export const loadingNotice = (text = "Loading…") =>
   element("p", { className: "soft loading", role: "status" }, text);
 

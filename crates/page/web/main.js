@@ -8,11 +8,15 @@ import { focusPlace, restoreFocus } from "./focus.js";
 import { followStatus, isConnected, onStatus } from "./live.js";
 import { dayView } from "./views/day.js";
 import { daysView, sharedView } from "./views/days.js";
+import { matterView } from "./views/matter.js";
 import { memoryView } from "./views/memory.js";
 import { nowView } from "./views/now.js";
 import { peopleView } from "./views/people.js";
+import { personView } from "./views/person.js";
+import { promisesView } from "./views/promises.js";
 import { searchView } from "./views/search.js";
 import { voiceView } from "./views/voice.js";
+import { weekView } from "./views/week.js";
 
 const DEFAULT_ROUTE = { view: nowView, tab: "now" };
 /** @type {Map<string, {view: View, tab: string}>} */
@@ -20,10 +24,14 @@ const ROUTES = new Map([
   ["now", DEFAULT_ROUTE],
   ["days", { view: daysView, tab: "days" }],
   ["day", { view: dayView, tab: "days" }],
+  ["week", { view: weekView, tab: "days" }],
   ["shared", { view: sharedView, tab: "days" }],
   ["memory", { view: memoryView, tab: "days" }],
+  ["promises", { view: promisesView, tab: "promises" }],
+  ["matter", { view: matterView, tab: "search" }],
   ["search", { view: searchView, tab: "search" }],
   ["people", { view: peopleView, tab: "people" }],
+  ["person", { view: personView, tab: "people" }],
   ["voice", { view: voiceView, tab: "voice" }],
 ]);
 
@@ -38,7 +46,13 @@ let currentPlace = null;
 /** The place for the current entry of the history, which is new unless the user has gone back or forward. */
 function findPlace() {
   if (typeof history.state !== "string") history.replaceState(crypto.randomUUID(), "");
-  const place = places.get(history.state) ?? { scrollY: 0, shownCount: 0, focused: null, search: null };
+  const place = places.get(history.state) ?? {
+    scrollY: 0,
+    shownCount: 0,
+    shownByList: new Map(),
+    focused: null,
+    search: null,
+  };
   places.set(history.state, place);
   return place;
 }

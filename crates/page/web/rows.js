@@ -1,5 +1,6 @@
 // The rows of a transcript. transcript.js gives their buttons their actions.
 
+import { addressOf } from "./cards.js";
 import { element } from "./dom.js";
 import { keyed } from "./redraw.js";
 import { timeOfDayOf } from "./time.js";
@@ -13,7 +14,7 @@ const TEXT_ORIGINS = {
  * A line's text, with the words that a search matched highlighted.
  * @param {Line} line
  */
-export function highlightedText({ text, matches }) {
+function highlightedText({ text, matches }) {
   if (matches.length === 0) return [text];
   // The matches count code points, but a string's indexes count UTF-16 units.
   const codePoints = [...text];
@@ -32,11 +33,27 @@ export function highlightedText({ text, matches }) {
  * @param {{shared_by: string | null}} memory
  * @param {Line} line
  */
-export function markOf(memory, line) {
+function markOf(memory, line) {
   if (line.speaker === "me") return { label: "Me", className: "own" };
   if (line.speaker === "sharer") return { label: memory.shared_by ?? "", className: "own" };
   if (line.speaker === "others") return { label: line.person ?? "Others", className: "others" };
   return { label: line.person ?? "Unknown", className: "unknown" };
+}
+
+/**
+ * A line outside its transcript, which leads there.
+ * @param {{id: string, shared_by: string | null}} memory
+ * @param {Line} line
+ */
+export function lineLink(memory, line) {
+  const mark = markOf(memory, line);
+  const speaker = element("strong", `speaker ${mark.className}`, `${mark.label} `);
+  return element(
+    "a",
+    { className: "match", href: addressOf(memory.id, line.n) },
+    element("time", "", timeOfDayOf(line.started_at)),
+    element("span", "", speaker, ...highlightedText(line)),
+  );
 }
 
 /**
@@ -51,9 +68,9 @@ const rowButton = (className, title, content) =>
 /**
  * @param {Memory} memory
  * @param {Line} line
- * @param {{canPlay: boolean, canChange: boolean, canPick: boolean, editor: Element | null}} options
+ * @param {{canPlay: boolean, canChange: boolean, canPick: boolean, editor: Element | null, notes: (Element | null)[]}} options
  */
-export function lineRow(memory, line, { canPlay, canChange, canPick, editor }) {
+export function lineRow(memory, line, { canPlay, canChange, canPick, editor, notes }) {
   const { label, className } = markOf(memory, line);
   const time = element("time", { title: `Line ${line.n}` }, timeOfDayOf(line.started_at));
   const origin = line.text_origin ? TEXT_ORIGINS[line.text_origin] : null;
@@ -77,6 +94,7 @@ export function lineRow(memory, line, { canPlay, canChange, canPick, editor }) {
     editor ?? words,
     canChange ? element("span", "tools", rowButton("edit", "Edit the words", "Edit"), more) : null,
     canPick ? pick : null,
+    ...notes,
   );
   row.dataset.line = String(line.n);
   return keyed(`line ${line.n}`, row);

@@ -3,6 +3,11 @@
 
 const DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { dateStyle: "full", timeZone: "UTC" });
 const SHORT_DAY_FORMAT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const WEEKDAY_FORMAT = new Intl.DateTimeFormat("en-GB", {
+  weekday: "short",
+  day: "numeric",
+  timeZone: "UTC",
+});
 const MINUTES_PER_DAY = 24 * 60;
 const DAY_MS = MINUTES_PER_DAY * 60_000;
 
@@ -38,6 +43,9 @@ export const dayInWords = (time) => DAY_FORMAT.format(new Date(dateOf(time)));
 /** @param {string} time */
 export const shortDayOf = (time) => SHORT_DAY_FORMAT.format(new Date(dateOf(time)));
 
+/** @param {string} time */
+export const weekdayOf = (time) => WEEKDAY_FORMAT.format(new Date(dateOf(time)));
+
 /**
  * Every date on which a period has some time. One that ends at midnight has none on the next day.
  * @param {string} start
@@ -59,4 +67,16 @@ export function datesIn(start, end) {
 export function fractionOfDay(time) {
   const [hour = 0, minute = 0] = hourAndMinuteOf(time).split(":").map(Number);
   return (hour * 60 + minute) / MINUTES_PER_DAY;
+}
+
+/**
+ * How many minutes of a period are on one date, by the clock on the wall.
+ * @param {string} date
+ * @param {string} start
+ * @param {string} end
+ */
+export function minutesOn(date, start, end) {
+  const sinceMidnight = (/** @type {string} */ time) =>
+    Math.max(0, Math.min(DAY_MS, Date.parse(`${dateOf(time)}T${timeOfDayOf(time)}Z`) - Date.parse(date)));
+  return Math.max(0, sinceMidnight(end) - sinceMidnight(start)) / 60_000;
 }

@@ -1,15 +1,17 @@
 // A transcript. The Tab key stops at it once, and the arrow keys move inside it.
 
-import { correctSpeaker, moreForLine } from "./actions/line.js";
+import { correctSpeaker, moreForLine, rejectStatement } from "./actions/line.js";
 import { draftsOf, wordsEditor } from "./actions/words.js";
-import { element, notify } from "./dom.js";
+import { button, element, notify } from "./dom.js";
 import { lineNumberOf } from "./focus.js";
 import { updateChildren } from "./redraw.js";
 import { lineRow, unclearRow } from "./rows.js";
+import { addressOfMatter, hasHistory, statementNote } from "./statements.js";
+import { timeOfDayOf } from "./time.js";
 
 /** Rows are kept in lists of this many, so that the browser can skip the lists that are out of sight. */
 const ROWS_IN_LIST = 100;
-const CONTROLS = ".play, .who, .edit, .more, .pick";
+const CONTROLS = ".play, .who, .edit, .more, .pick, .history, .reject";
 
 /**
  * @typedef {object} Content
@@ -17,6 +19,7 @@ const CONTROLS = ".play, .who, .edit, .more, .pick";
  * @property {Line[]} lines
  * @property {UnclearSpeech[]} [unclear]
  * @property {Set<number>} [audible] The numbers of the lines whose audio is kept.
+ * @property {Statement[]} [statements]
  */
 
 export class Transcript {
@@ -63,7 +66,8 @@ export class Transcript {
    */
   show(content) {
     this.#content = content;
-    const { memory, lines, unclear = [], audible } = content;
+    const { memory, lines, unclear = [], audible, statements = [] } = content;
+    const statementsByLastLine = Map.groupBy(statements, (statement) => statement.lines.at(-1));
     const canPick = this.#picking !== null;
     const canChange = memory.shared_by === null && !canPick;
     /** @param {number} number */
@@ -71,12 +75,15 @@ export class Transcript {
       canPlay: canChange && audible?.has(number) === true,
       canChange,
       canPick,
+      statements: canPick ? [] : (statementsByLastLine.get(number) ?? []),
       isEdited: canChange && this.#drafts().has(number),
     });
     /** @param {Line} line */
     const drawRow = (line) => {
       const state = stateOf(line.n);
-      return lineRow(memory, line, { ...state, editor: state.isEdited ? this.#editor(memory, line) : null });
+      const editor = state.isEdited ? this.#editor(memory, line) : null;
+      const notes = state.statements.map((statement) => this.#note(statement));
+      return lineRow(memory, line, { ...state, editor, notes });
     };
     const positionOf = (/** @type {Line | UnclearSpeech} */ item) => ("n" in item ? item.n : item.after_line);
     const items = [...lines, ...unclear].sort((a, b) => positionOf(a) - positionOf(b));
@@ -130,6 +137,24 @@ export class Transcript {
 
   #drafts() {
     return draftsOf(this.#content?.memory.id ?? "");
+  }
+
+  /** @param {Statement} statement */
+  #note(statement) {
+    const reject = button("Reject", () => rejectStatement(this.#view, statement), "reject");
+    reject.tabIndex = -1;
+    reject.dataset.statement = statement.id;
+    const history = element(
+      "a",
+      { className: "history", href: addressOfMatter(statement), tabIndex: -1 },
+      "History",
+    );
+    const times = this.lines()
+      .filter(({ n }) => statement.lines.includes(n))
+      .map((line) => timeOfDayOf(line.started_at));
+    const sources =
+      times.length > 1 ? element("span", "soft", `from the lines at ${times.join(", ")}`) : null;
+    return statementNote(statement, sources, hasHistory(statement) ? history : null, reject);
   }
 
   /**
@@ -187,7 +212,7 @@ export class Transcript {
     const row = target.closest("[data-line]");
     const number = lineNumberOf(target);
     const line = this.lines().find(({ n }) => n === number);
-    if (row === null || line === undefined || target.closest(".editor")) return;
+    if (row === null || line === undefined || target.closest(".editor, .statement")) return;
     const { memory } = this.#content;
     if (this.#picking) {
       // With Shift, all lines from the one that was pressed last are changed.

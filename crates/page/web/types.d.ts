@@ -46,6 +46,14 @@ interface LaterMemory {
 
 /** What is not known is left out. */
 interface Commitment {
+  id: string;
+  state: "open" | "done" | "cancelled" | "dismissed";
+  origin: "rules" | "reader" | "user";
+  overdue: boolean;
+  task?: string;
+  settled_at?: string;
+  settled_in?: Citation;
+  moved_in?: Citation;
   memory_id: string;
   line: number;
   text: string;
@@ -55,6 +63,31 @@ interface Commitment {
   to?: string;
   due?: string;
   request?: Line;
+}
+
+interface Citation {
+  memory_id: string;
+  line: Line;
+}
+
+interface Statement {
+  id: string;
+  text: string;
+  matter: string;
+  lines: number[];
+  replaces: LaterMemory | null;
+  replaced_by: LaterMemory | null;
+}
+
+interface Excerpt {
+  source: string;
+  memory_id: string;
+  title: string | null;
+  started_at: string;
+  shared_by: string | null;
+  media: boolean;
+  lines: Line[];
+  statements: Statement[];
 }
 
 interface Person {
@@ -119,6 +152,7 @@ interface SearchHit {
   memory: Memory;
   lines: Line[];
   more_lines: Line[];
+  statements: Statement[];
   later: LaterMemory[];
 }
 
@@ -145,6 +179,38 @@ interface Replies {
   SearchMemory: { hits: SearchHit[]; weak_hits: SearchHit[]; notes: string[]; total: number };
   ListLaterMemories: { later: LaterMemory[] };
   ListCommitments: { commitments: Commitment[]; next_cursor: string | null };
+  EditCommitment: { commitment: Commitment };
+  Ask: {
+    answer: string | null;
+    sources: Excerpt[];
+    excerpts: Excerpt[];
+    notes: string[];
+    has_reader: boolean;
+  };
+  ListStatements: { excerpts: Excerpt[] };
+  RejectStatement: object;
+  GetPerson: {
+    name: string;
+    other_names: string[];
+    talks: number;
+    talks_in_last_30_days: number;
+    last_talked_at: string | null;
+    owed_to_them: Commitment[];
+    owed_by_them: Commitment[];
+    statements: Excerpt[];
+    conversations: Excerpt[];
+  };
+  SetOtherName: object;
+  GetWeekReview: {
+    monday: string;
+    decided: Excerpt[];
+    changed: Excerpt[];
+    done: Commitment[];
+    overdue: Commitment[];
+    open: Commitment[];
+    minutes_by_person: { name: string; minutes: number }[];
+    omitted: number;
+  };
   FetchTranscript: {
     memory: Memory;
     lines: Line[];
@@ -209,6 +275,15 @@ interface Search {
   time_to: string;
   /** The memories whose further lines the user has opened. */
   opened: Set<string>;
+  /** Whether the user pressed Ask. */
+  isQuestion: boolean;
+  answer: Answer | null;
+}
+
+interface Answer {
+  reply: Replies["Ask"];
+  /** How the lines that it shows were stored when it was given. */
+  fingerprint: string;
 }
 
 /** How far the user had come in one entry of the browser's history. */
@@ -216,6 +291,8 @@ interface Place {
   scrollY: number;
   /** How many items of a long list were shown. It is 0 at first. */
   shownCount: number;
+  /** The same for a view with several lists, by their titles. */
+  shownByList: Map<string, number>;
   focused: FocusPlace | null;
   search: Search | null;
 }

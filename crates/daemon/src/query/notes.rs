@@ -34,9 +34,14 @@ pub(crate) fn day_note(library: &Library, date: &str, times: &TimeReader) -> Res
 
 /// `date` is any time in the week, which starts on a Monday. An empty one means this week.
 pub(crate) fn week_note(library: &Library, date: &str, times: &TimeReader) -> Result<String> {
+    Ok(week_note::write(&week_review(library, date, times)?, &times.zone))
+}
+
+/// What [`week_note`] says.
+pub(crate) fn week_review(library: &Library, date: &str, times: &TimeReader) -> Result<Week> {
     let day = zoned(time_in(date, 7 * DAY, "week", times)?, &times.zone).date();
     find_promises(library, &times.zone)?;
-    library.read(|store| write_week(store, &own_commitments(store)?, monday_of(day), times))
+    library.read(|store| gather_week(store, &own_commitments(store)?, monday_of(day), times))
 }
 
 pub(crate) fn monday_of(day: Date) -> Date {
@@ -93,12 +98,12 @@ pub(crate) fn write_day(
     Ok(day_note::write(&day, &times.zone))
 }
 
-pub(crate) fn write_week(
+pub(crate) fn gather_week(
     store: &Reader,
     commitments: &[Tracked],
     monday: Date,
     times: &TimeReader,
-) -> Result<String> {
+) -> Result<Week> {
     let next_monday = monday.saturating_add(7.days());
     let [start, end] = [monday, next_monday].map(|day| times.start("date", &day.to_string()));
     let (start, end) = (start?, end?);
@@ -126,7 +131,7 @@ pub(crate) fn write_week(
     let is_done = |each: &&Tracked| {
         each.state == State::Done && each.settled_at.is_some_and(|settled| (start..end).contains(&settled))
     };
-    let week = Week {
+    Ok(Week {
         monday,
         decided,
         changed,
@@ -135,8 +140,7 @@ pub(crate) fn write_week(
         open: listed(store, open)?,
         time_by_person: selection.time_by_person(MAX_PEOPLE)?,
         conversations,
-    };
-    Ok(week_note::write(&week, &times.zone))
+    })
 }
 
 /// A memory's statements, each with its lines. If no reader has read it, the line that most looks like a decision.

@@ -118,7 +118,7 @@ fn counts(counts: &Counts) -> earmark_api::Counts {
     }
 }
 
-fn person_minutes(time: &TimeWith) -> earmark_api::PersonMinutes {
+pub(super) fn person_minutes(time: &TimeWith) -> earmark_api::PersonMinutes {
     earmark_api::PersonMinutes {
         name: time.name.clone(),
         minutes: time.minutes(),

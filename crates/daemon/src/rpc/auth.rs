@@ -24,7 +24,7 @@ const CALLS_PER_SECOND: i64 = 20;
 /// How many calls a token that has been idle may make at once.
 const BURST_CALLS: i64 = 100;
 /// The methods that a `read` token may call. Every method that is not listed needs the role `full`.
-const READ_METHODS: [&str; 15] = [
+const READ_METHODS: [&str; 16] = [
     "GetContext",
     "ListMemory",
     "SearchMemory",
@@ -37,6 +37,7 @@ const READ_METHODS: [&str; 15] = [
     "GetPerson",
     "GetDay",
     "GetWeek",
+    "GetWeekReview",
     "GetStatus",
     "Watch",
     "Export",

@@ -14,7 +14,7 @@ use super::calls::{Reply, ReplyStream, send_in_pieces};
 use super::service::Service;
 use super::{
     agent_tools, commitments, corrections, forgetting, kept_audio, people, reading, replies, tools,
-    transfers, wire,
+    transfers, week, wire,
 };
 use crate::library::{backup, places, statements, tokens};
 use crate::query::{context, notes, watch};
@@ -205,6 +205,10 @@ impl Earmark for Service {
                 notes::week_note(&stages.library, &request.get_ref().date, &TimeReader::of(&*stages.clock))?;
             send_in_pieces(note.as_bytes(), |data| send(GetWeekResponse { data }))
         })
+    }
+
+    async fn get_week_review(&self, request: Request<GetWeekRequest>) -> Reply<GetWeekReviewResponse> {
+        self.answer(move |stages| week::review(stages, &request.get_ref().date)).await
     }
 
     async fn set_place(&self, request: Request<SetPlaceRequest>) -> Reply<SetPlaceResponse> {

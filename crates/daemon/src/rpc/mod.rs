@@ -26,6 +26,7 @@ mod tools;
 mod transfers;
 mod upload;
 mod websocket;
+mod week;
 mod wire;
 
 pub(crate) use routes::serve_unix;

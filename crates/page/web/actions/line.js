@@ -80,6 +80,21 @@ async function split(view, memory, line) {
 }
 
 /**
+ * @param {AbortSignal} view
+ * @param {Statement} statement
+ */
+export function rejectStatement(view, { id, text }) {
+  const outcome = "Its lines stay, and what it has replaced stands again. It cannot be undone.";
+  return openDialog(view, {
+    title: "Reject this statement?",
+    risk: "destructive",
+    content: [element("blockquote", "", text), element("p", "", outcome)],
+    submitLabel: "Reject",
+    submit: () => call("RejectStatement", { statement_id: id }),
+  });
+}
+
+/**
  * Offers the changes that are too rare to have a button on every row.
  * @param {AbortSignal} view
  * @param {Memory} memory

@@ -5,8 +5,9 @@ import { openDialog } from "../dialog.js";
 import { element } from "../dom.js";
 import { checkbox, textField } from "../fields.js";
 import { followKey } from "../focus.js";
+import { refreshNow } from "../live.js";
 import { counted, isMark } from "../text.js";
-import { offerUndoOfLatestStep } from "./undo.js";
+import { offerUndo, offerUndoOfLatestStep } from "./undo.js";
 
 /** @param {string} name */
 const folded = (name) => name.normalize("NFKD").replace(/\p{M}/gu, "").trim().toLowerCase();
@@ -77,4 +78,33 @@ export function removePerson(view, name) {
     submitLabel: "Remove",
     submit: () => call("RemovePerson", { name }),
   });
+}
+
+/**
+ * @param {AbortSignal} view
+ * @param {string} name
+ */
+export function addOtherName(view, name) {
+  const other = textField("Another name, such as Dad", { required: true, maxLength: 100 });
+  return openDialog(view, {
+    title: `What else is ${name} called?`,
+    risk: "none",
+    content: [other.node, element("p", "soft", "A search for either name then finds both.")],
+    submitLabel: "Add",
+    submit: async () => {
+      const request = { name, other_name: other.input.value };
+      await call("SetOtherName", request);
+      offerUndo("Added the name.", () => call("SetOtherName", { ...request, remove: true }));
+    },
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {string} other_name
+ */
+export async function removeOtherName(name, other_name) {
+  await call("SetOtherName", { name, other_name, remove: true });
+  offerUndo("Removed the name.", () => call("SetOtherName", { name, other_name }));
+  await refreshNow();
 }

@@ -1,32 +1,15 @@
 // One day's note: who was there, what was promised, and what was talked about.
 
 import { allPages, NotFoundError } from "../api.js";
-import { addressOf, card } from "../cards.js";
+import { card } from "../cards.js";
+import { commitmentRow } from "../commitments.js";
 import { element } from "../dom.js";
 import { keepUpToDate } from "../live.js";
 import { keyed, updateChildren } from "../redraw.js";
+import { neighbours, section } from "../sections.js";
 import { counted } from "../text.js";
-import { dateAfter, dayInWords, hourAndMinuteOf, isDate, shortDayOf } from "../time.js";
+import { dateAfter, dayInWords, isDate, shortDayOf } from "../time.js";
 import { timeline } from "../timeline.js";
-
-/** @param {Commitment} commitment */
-function commitmentRow({ memory_id, line, text, spoken_at, by, person, to, due, request }) {
-  const facts = [by === "me" ? "Me" : (person ?? (by ? "Someone else" : "Unknown speaker"))];
-  if (to) facts.push(`to ${to === "Me" ? "me" : to}`);
-  if (due) facts.push(`due ${shortDayOf(due)}`);
-  return element(
-    "a",
-    { className: "match", href: addressOf(memory_id, line) },
-    element("time", "", hourAndMinuteOf(spoken_at)),
-    element(
-      "span",
-      "stack none",
-      request ? element("span", "soft", request.text) : null,
-      element("span", "", text),
-      element("span", "soft", facts.join(" · ")),
-    ),
-  );
-}
 
 /** @param {string} text A part of the address, which the user may have typed. */
 export function checkedDate(text) {
@@ -35,15 +18,7 @@ export function checkedDate(text) {
 }
 
 /** @param {string} date */
-function neighbours(date) {
-  const [before, after] = [dateAfter(date, -1), dateAfter(date, 1)];
-  return element(
-    "div",
-    "row spread",
-    element("a", { href: `#/day/${before}`, rel: "prev" }, `← ${shortDayOf(before)}`),
-    element("a", { href: `#/day/${after}`, rel: "next" }, `${shortDayOf(after)} →`),
-  );
-}
+const dayLink = (date) => ({ href: `#/day/${date}`, label: shortDayOf(date) });
 
 /** @type {View} */
 export async function dayView(root, [date = ""], signal) {
@@ -52,7 +27,7 @@ export async function dayView(root, [date = ""], signal) {
     const period = { time_from: date, time_to: date };
     const [memoryPages, commitmentPages] = await Promise.all([
       allPages("ListMemory", { ...period, limit: 50 }, run),
-      allPages("ListCommitments", period, run),
+      allPages("ListCommitments", { ...period, state: "all" }, run),
     ]);
     const memories = memoryPages.flatMap((page) => page.memories).reverse();
     const commitments = commitmentPages.flatMap((page) => page.commitments);
@@ -62,13 +37,13 @@ export async function dayView(root, [date = ""], signal) {
 
     const company = people.size > 0 ? `, with ${new Intl.ListFormat("en-GB").format(people)}` : "";
     const overview = element("p", "soft", `${counted(memories.length, "conversation")}${company}`);
-    const rows =
-      commitments.length > 0 ? commitments.map(commitmentRow) : [element("p", "soft", "None was heard.")];
+    const rows = commitments.map((commitment) => commitmentRow(signal, commitment));
+    const week = { href: `#/week/${date}`, label: "The week" };
     updateChildren(root, [
       element("div", "stack tight", element("h1", "", dayInWords(date)), overview),
-      neighbours(date),
+      neighbours(dayLink(dateAfter(date, -1)), week, dayLink(dateAfter(date, 1))),
       timeline(date, memories),
-      element("section", "card stack tight", element("h2", "", "Commitments"), ...rows),
+      section("Promises", rows, "None was heard."),
       keyed(
         "conversations",
         element(

@@ -85,7 +85,9 @@ export async function daysView(root, [lastDate = ""], signal, place) {
     ]);
     place.shownCount = days.length;
     const sharedLink = element("a", { href: "#/shared" }, "Shared with you");
-    updateChildren(title, [element("h1", "", "Days"), status.sharers.length > 0 ? sharedLink : null]);
+    const weekLink = element("a", { href: `#/week/${lastDate}` }, lastDate ? "That week" : "This week");
+    const links = element("div", "row tabs", weekLink, status.sharers.length > 0 ? sharedLink : null);
+    updateChildren(title, [element("h1", "", "Days"), links]);
     const sections = days.map(([date, memories]) => daySection(date, memories));
     const message = lastDate
       ? "Nothing was recorded up to that day."

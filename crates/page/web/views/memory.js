@@ -182,7 +182,13 @@ export async function memoryView(root, [memoryId = "", targetLine], signal, plac
   async function load(run) {
     /** @type {{lines: Line[], unclear: UnclearSpeech[], audible: Set<number>}} */
     const loaded = { lines: [], unclear: [], audible: new Set() };
-    const status = await currentStatus();
+    const [status, { excerpts }, laterReply] = await Promise.all([
+      currentStatus(),
+      call("ListStatements", { memory_id: memoryId }, run),
+      call("ListLaterMemories", { memory_id: memoryId }, run),
+    ]);
+    const statements = excerpts.flatMap((excerpt) => excerpt.statements);
+    updateChildren(later, [laterTalks(laterReply.later)]);
     for await (const page of transcriptPages(memoryId, run)) {
       const { memory } = page;
       for (const line of page.lines) {
@@ -202,7 +208,7 @@ export async function memoryView(root, [memoryId = "", targetLine], signal, plac
       ]);
       if (!top.isConnected) setChildren(root, top, later, transcript.node, bottom, bar);
       audible = loaded.audible;
-      transcript.show({ memory, ...loaded });
+      transcript.show({ memory, statements, ...loaded });
       const progress = loadingNotice(`Loading ${counted(memory.line_count, "line")}…`);
       updateChildren(bottom, isLastPage ? page.moved.map(movedNote) : [progress]);
       const target = hasTarget ? transcript.row(wantedLine) : null;
@@ -212,9 +218,6 @@ export async function memoryView(root, [memoryId = "", targetLine], signal, plac
       if (hasTarget || isLastPage) wantedLine = 0;
     }
     isFirstLoad = false;
-    updateChildren(later, [
-      laterTalks((await call("ListLaterMemories", { memory_id: memoryId }, run)).later),
-    ]);
   }
 
   await keepUpToDate(signal, async (run) => {

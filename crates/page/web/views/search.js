@@ -1,14 +1,15 @@
-// Search. The query is never put in the address, so that it stays out of the browser's history.
+// Search, and Ask. The query is never put in the address, so that it stays out of the browser's history.
 
 import { call } from "../api.js";
-import { addressOf, card, laterTalks } from "../cards.js";
+import { card, laterTalks } from "../cards.js";
 import { button, element, loadingNotice, sentence, setChildren } from "../dom.js";
 import { dateField } from "../fields.js";
 import { keepUpToDate, refreshNow } from "../live.js";
 import { keyed, updateChildren } from "../redraw.js";
-import { highlightedText, markOf } from "../rows.js";
+import { lineLink } from "../rows.js";
+import { statementWithHistory } from "../statements.js";
 import { counted } from "../text.js";
-import { timeOfDayOf } from "../time.js";
+import { ask, describeAnswer } from "./answer.js";
 
 /** This is the most that the daemon returns at once. */
 const PAGE_SIZE = 20;
@@ -17,7 +18,14 @@ const MAX_RESULTS = 500;
 const MAX_WEAK_RESULTS = 5;
 
 /** @type {Search} A new visit to Search begins with this. Each entry of the history keeps its own. */
-let lastSearch = { query: "", time_from: "", time_to: "", opened: new Set() };
+let lastSearch = {
+  query: "",
+  time_from: "",
+  time_to: "",
+  opened: new Set(),
+  isQuestion: false,
+  answer: null,
+};
 /** @type {SearchHit[]} */
 let lastHits = [];
 
@@ -34,22 +42,19 @@ export function lastSearchMatches(memoryId) {
  * @param {SearchHit} hit
  * @param {Set<string>} opened
  */
-function resultCard({ memory, lines, more_lines, later }, opened) {
-  /** @param {Line} line */
-  const row = (line) => {
-    const mark = markOf(memory, line);
-    const speaker = element("strong", `speaker ${mark.className}`, `${mark.label} `);
-    return element(
-      "a",
-      { className: "match", href: addressOf(memory.id, line.n) },
-      element("time", "", timeOfDayOf(line.started_at)),
-      element("span", "", speaker, ...highlightedText(line)),
-    );
-  };
+function resultCard({ memory, lines, more_lines, later, statements }, opened) {
+  const row = (/** @type {Line} */ line) => lineLink(memory, line);
   const summary = element("summary", "soft", `${more_lines.length} more`);
   const more = element("details", { open: opened.has(memory.id) }, summary, ...more_lines.map(row));
   more.addEventListener("toggle", () => (more.open ? opened.add(memory.id) : opened.delete(memory.id)));
-  return card(memory, { rows: [...lines.map(row), more_lines.length > 0 ? more : null, laterTalks(later)] });
+  return card(memory, {
+    rows: [
+      ...statements.map(statementWithHistory),
+      ...lines.map(row),
+      more_lines.length > 0 ? more : null,
+      laterTalks(later),
+    ],
+  });
 }
 
 /**
@@ -105,10 +110,11 @@ function searchForm(search, onSubmit) {
     placeholder: "A topic, a name or a question",
   });
   const [from, to] = [dateField("From", search.time_from), dateField("To", search.time_to)];
+  const askButton = element("button", { title: "Answer this from all of your own conversations" }, "Ask");
   const node = element(
     "form",
     { className: "stack", role: "search" },
-    element("div", "row search", query, element("button", "primary", "Search")),
+    element("div", "row search", query, element("button", "primary", "Search"), askButton),
     element("div", "row", from.node, to.node),
   );
   node.addEventListener("submit", (event) => {
@@ -118,6 +124,8 @@ function searchForm(search, onSubmit) {
       time_from: from.input.value,
       time_to: to.input.value,
       opened: new Set(),
+      isQuestion: event.submitter === askButton,
+      answer: null,
     });
   });
   return { node, query };
@@ -126,6 +134,8 @@ function searchForm(search, onSubmit) {
 /** @type {View} */
 export async function searchView(root, _path, signal, place) {
   let search = place.search ?? lastSearch;
+  /** @type {{answer: Promise<Answer>, stop: AbortController} | null} A refresh must not start a reader's work anew. */
+  let asking = null;
   const list = element("div", "stack");
   const showMore = async () => {
     const shownBefore = list.querySelectorAll("article").length;
@@ -135,11 +145,15 @@ export async function searchView(root, _path, signal, place) {
   };
   const moreButton = Object.assign(button("Show more", showMore), { hidden: true });
   const showSearching = () => {
-    updateChildren(list, [search.query === "" ? null : loadingNotice("Searching…")]);
+    updateChildren(list, [
+      search.query === "" ? null : loadingNotice(search.isQuestion ? "Asking…" : "Searching…"),
+    ]);
     moreButton.hidden = true;
   };
   const form = searchForm(search, (newSearch) => {
     search = newSearch;
+    asking?.stop.abort();
+    asking = null;
     place.shownCount = 0;
     showSearching();
     refreshNow();
@@ -152,15 +166,37 @@ export async function searchView(root, _path, signal, place) {
   if (place.focused === null) form.query.focus();
   showSearching();
 
+  /** @param {AbortSignal} run */
+  const showAnswer = async (run) => {
+    const asked = search;
+    if (!asked.answer?.reply.has_reader) {
+      const stop = new AbortController();
+      asking ??= { answer: ask(asked.query, AbortSignal.any([signal, stop.signal])), stop };
+      asked.answer = await asking.answer;
+      // Without a reader, asking again at each change costs no more than a search.
+      if (asked === search && !asked.answer.reply.has_reader) asking = null;
+    }
+    const parts = await describeAnswer(asked.answer, run);
+    const hasDates = asked.time_from !== "" || asked.time_to !== "";
+    run.throwIfAborted();
+    updateChildren(list, [
+      hasDates ? element("p", "soft", "Ask does not use the dates above.") : null,
+      ...parts,
+    ]);
+  };
+  /** @param {AbortSignal} run */
+  const showResults = async (run) => {
+    const results = await loadResults(search, place.shownCount, run);
+    lastHits = [...results.hits, ...results.weak_hits];
+    updateChildren(list, describe(results, search.opened));
+    moreButton.hidden = Math.max(place.shownCount, PAGE_SIZE) >= results.total;
+  };
   await keepUpToDate(signal, async (run) => {
     place.search = search;
     lastSearch = search;
     if (search.query === "") return;
     try {
-      const results = await loadResults(search, place.shownCount, run);
-      lastHits = [...results.hits, ...results.weak_hits];
-      updateChildren(list, describe(results, search.opened));
-      moreButton.hidden = Math.max(place.shownCount, PAGE_SIZE) >= results.total;
+      await (search.isQuestion ? showAnswer(run) : showResults(run));
     } catch (error) {
       if (run.aborted) return;
       updateChildren(list, [element("p", { className: "problem", role: "alert" }, ...sentence(error))]);

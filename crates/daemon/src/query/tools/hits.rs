@@ -167,9 +167,9 @@ impl<'a> HitFinder<'a> {
         for &number in others.iter().take(if self.offset.is_some() { MAX_FURTHER_LINES } else { 0 }) {
             further_lines.extend(self.store.line(card.memory.key, number)?);
         }
-        if card.memory.is_finished() {
+        if card.memory.is_finished() && self.offset.is_none() {
             // These lines are shown without their neighbours. A model must read the page before it says who spoke one.
-            for line in card.lines.iter_mut().chain(&mut further_lines) {
+            for line in &mut card.lines {
                 (line.mark, line.person) = (None, None);
             }
         }

@@ -1,0 +1,89 @@
+// What the user owes, and what is owed to them.
+
+import { addCommitment } from "../actions/commitment.js";
+import { allPages } from "../api.js";
+import { commitmentRow } from "../commitments.js";
+import { button, element, setChildren } from "../dom.js";
+import { keepUpToDate } from "../live.js";
+import { keyed, updateChildren } from "../redraw.js";
+import { section } from "../sections.js";
+
+/** A list begins with this many rows, so that the next list is in reach however long this one is. */
+const ROWS_AT_FIRST = 20;
+const ROWS_ADDED = 100;
+const STATES = new Map([
+  ["open", "Open"],
+  ["done", "Done"],
+  ["cancelled", "Cancelled"],
+]);
+const LISTS = { mine: "I owe", theirs: "Owed to me", other: "Between others, or by an unknown speaker" };
+
+/** @param {Commitment} commitment */
+function listOf({ by, to }) {
+  if (by === "me") return LISTS.mine;
+  return by !== undefined && (to === undefined || to === "Me") ? LISTS.theirs : LISTS.other;
+}
+
+/** @param {string} current */
+function stateLinks(current) {
+  const links = [...STATES].map(([state, label]) =>
+    element("a", { href: `#/promises/${state}`, ariaCurrent: state === current ? "page" : null }, label),
+  );
+  return element("div", "row tabs", ...links);
+}
+
+/** @type {View} */
+export async function promisesView(root, [wantedState = ""], signal, place) {
+  const state = STATES.has(wantedState) ? wantedState : "open";
+  const lists = element("div", "stack");
+  /** @type {Commitment[]} */
+  let commitments = [];
+  /** @type {Map<string, Commitment>} What the user changes here stays in its place, so the list does not move. */
+  const changed = new Map();
+
+  /**
+   * @param {string} title
+   * @param {Commitment[]} all
+   */
+  const drawList = (title, all) => {
+    const shownCount = place.shownByList.get(title) ?? ROWS_AT_FIRST;
+    const rows = all
+      .slice(0, shownCount)
+      .map((each) => commitmentRow(signal, each, () => changed.set(each.id, changed.get(each.id) ?? each)));
+    const showMore = () => {
+      const before = place.shownByList.get(title) ?? ROWS_AT_FIRST;
+      place.shownByList.set(title, before + ROWS_ADDED);
+      draw();
+      lists.querySelector(`[data-key="section ${title}"]`)?.querySelectorAll("input")[before]?.focus();
+    };
+    const remaining = (all.length - shownCount).toLocaleString("en");
+    const more =
+      all.length > shownCount ? element("div", "row", button(`Show more (${remaining})`, showMore)) : null;
+    return section(title, [...rows, more], title === LISTS.other ? undefined : "Nothing.");
+  };
+  const draw = () => {
+    const byList = Map.groupBy(commitments, listOf);
+    updateChildren(
+      lists,
+      Object.values(LISTS).map((title) => drawList(title, byList.get(title) ?? [])),
+    );
+  };
+
+  await keepUpToDate(signal, async (run) => {
+    const pages = await allPages("ListCommitments", { state: changed.size > 0 ? "all" : state }, run);
+    commitments = pages.flatMap((page) => page.commitments);
+    commitments = commitments.filter((each) => each.state === state || changed.has(each.id));
+    // The daemon lists the earliest date first, and so what is overdue. What is settled is shown newest first.
+    const settledAt = (/** @type {Commitment} */ each) =>
+      Date.parse((changed.get(each.id) ?? each).settled_at ?? "");
+    if (state !== "open") commitments.sort((a, b) => settledAt(b) - settledAt(a));
+    draw();
+  });
+  const heading = element(
+    "div",
+    "row spread",
+    element("h1", "", "Promises"),
+    button("Add", () => addCommitment(signal)),
+  );
+  setChildren(root, keyed("heading", element("div", "stack", heading, stateLinks(state))), lists);
+}
