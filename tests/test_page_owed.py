@@ -102,6 +102,7 @@ def test_promises_are_ticked_moved_and_cancelled_by_keyboard_and_lead_to_their_l
     expect(mine.last.get_by_role("button", name="Date")).to_be_focused()
     mine.first.get_by_role("button", name="Cancel").press("Enter")
     expect(mine.first).to_contain_text("Cancelled")
+    expect(mine.first.get_by_role("checkbox")).to_be_focused()
     assert (stored(home, "fence")["state"], stored(home, "draft")["due"]) == ("cancelled", "2999-02-01")
 
     press(page, "Add")

@@ -110,7 +110,7 @@ def test_a_line_that_is_marked_as_mine_takes_its_name_away_and_missing_audio_is_
 
 
 def test_search_pages_through_every_match_and_back_keeps_the_place(home, page):
-    lines = [f"The ferry number {n} is late again." for n in range(8)]
+    lines = [f"The ferry number {n} is late again." for n in range(30)]
     start_with(
         home,
         *(talk(f"m{n}", f"2026-03-{1 + n // 10:02} 1{n % 10}:00", *lines) for n in range(43)),
@@ -125,7 +125,7 @@ def test_search_pages_through_every_match_and_back_keeps_the_place(home, page):
         expect(page.locator("article")).to_have_count(count)
     assert len({link.get_attribute("href") for link in page.locator("article h3 a").all()}) == 43
     last = page.locator("article").last
-    last.get_by_text("3 more").click()
+    last.locator("summary").click()
     last.locator(".match").last.click()
     expect(page.locator(".target mark")).to_have_text("ferry")
     page.go_back()

@@ -92,9 +92,10 @@ export async function call(method, request = {}, signal = undefined) {
  * @param {Method} method
  * @param {object} request
  * @param {AbortSignal} signal
+ * @param {(page: Replies[Method]) => void} [onPage]
  * @returns {Promise<Replies[Method][]>}
  */
-export async function allPages(method, request, signal) {
+export async function allPages(method, request, signal, onPage) {
   /** @type {Replies[Method][]} */
   const pages = [];
   let cursor = /** @type {string | null} */ ("");
@@ -102,6 +103,7 @@ export async function allPages(method, request, signal) {
     /** @type {Replies[Method]} */
     const page = await call(method, { ...request, cursor }, signal);
     pages.push(page);
+    onPage?.(page);
     cursor = page.next_cursor;
   }
   return pages;

@@ -4,6 +4,7 @@
 // person or its promise, and never moves to the same button of another one.
 
 const CONTROLS = "a[href], button, input, textarea, summary, [tabindex]";
+const HEADINGS = "h1, h2, h3";
 
 const main = document.querySelector("main") ?? document.body;
 /** @type {FocusPlace | null} */
@@ -61,9 +62,9 @@ function successorOf({ node, keys, line, index, count }) {
     const same = controls.find((each) => labelOf(each) === labelOf(node));
     // A button whose label has changed, as from Pause to Resume, is still in its position.
     const next = same ?? (controls.length === count ? controls[index] : null);
-    if (next) return next;
+    if (next || !item.querySelector(HEADINGS)) return next ?? controls[0];
   }
-  const heading = item.querySelector("h1, h2, h3");
+  const heading = item.querySelector(HEADINGS);
   heading?.setAttribute("tabindex", "-1");
   return heading;
 }

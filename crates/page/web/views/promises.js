@@ -3,7 +3,7 @@
 import { addCommitment } from "../actions/commitment.js";
 import { allPages } from "../api.js";
 import { commitmentRow } from "../commitments.js";
-import { button, element, setChildren } from "../dom.js";
+import { button, element, loadingNotice, setChildren } from "../dom.js";
 import { keepUpToDate } from "../live.js";
 import { keyed, updateChildren } from "../redraw.js";
 import { section } from "../sections.js";
@@ -38,6 +38,7 @@ export async function promisesView(root, [wantedState = ""], signal, place) {
   const lists = element("div", "stack");
   /** @type {Commitment[]} */
   let commitments = [];
+  let isComplete = false;
   /** @type {Map<string, Commitment>} What the user changes here stays in its place, so the list does not move. */
   const changed = new Map();
 
@@ -56,6 +57,7 @@ export async function promisesView(root, [wantedState = ""], signal, place) {
       draw();
       lists.querySelector(`[data-key="section ${title}"]`)?.querySelectorAll("input")[before]?.focus();
     };
+    if (!isComplete) return section(title, rows);
     const remaining = (all.length - shownCount).toLocaleString("en");
     const more =
       all.length > shownCount ? element("div", "row", button(`Show more (${remaining})`, showMore)) : null;
@@ -63,14 +65,34 @@ export async function promisesView(root, [wantedState = ""], signal, place) {
   };
   const draw = () => {
     const byList = Map.groupBy(commitments, listOf);
-    updateChildren(
-      lists,
-      Object.values(LISTS).map((title) => drawList(title, byList.get(title) ?? [])),
-    );
+    updateChildren(lists, [
+      ...Object.values(LISTS).map((title) => drawList(title, byList.get(title) ?? [])),
+      isComplete ? null : loadingNotice(),
+    ]);
   };
 
+  /** The open ones come in their final order, so the first load shows them as they arrive. */
+  const showEarly = (/** @type {Replies["ListCommitments"]} */ page) => {
+    if (isComplete || state !== "open" || changed.size > 0) return;
+    commitments = [...new Map([...commitments, ...page.commitments].map((each) => [each.id, each])).values()];
+    draw();
+  };
+
+  const heading = element(
+    "div",
+    "row spread",
+    element("h1", "", "Promises"),
+    button("Add", () => addCommitment(signal)),
+  );
+  setChildren(root, keyed("heading", element("div", "stack", heading, stateLinks(state))), lists);
   await keepUpToDate(signal, async (run) => {
-    const pages = await allPages("ListCommitments", { state: changed.size > 0 ? "all" : state }, run);
+    const pages = await allPages(
+      "ListCommitments",
+      { state: changed.size > 0 ? "all" : state },
+      run,
+      showEarly,
+    );
+    isComplete = true;
     commitments = pages.flatMap((page) => page.commitments);
     commitments = commitments.filter((each) => each.state === state || changed.has(each.id));
     // The daemon lists the earliest date first, and so what is overdue. What is settled is shown newest first.
@@ -79,11 +101,4 @@ export async function promisesView(root, [wantedState = ""], signal, place) {
     if (state !== "open") commitments.sort((a, b) => settledAt(b) - settledAt(a));
     draw();
   });
-  const heading = element(
-    "div",
-    "row spread",
-    element("h1", "", "Promises"),
-    button("Add", () => addCommitment(signal)),
-  );
-  setChildren(root, keyed("heading", element("div", "stack", heading, stateLinks(state))), lists);
 }
