@@ -91,7 +91,7 @@ def test_search_jumps_into_a_long_memory_whose_text_stays_text(home, page, scrat
     page.get_by_role("searchbox").fill("zeppelins")
     page.keyboard.press("Enter")
     expect(page.locator("mark")).to_have_text("zeppelin")
-    page.locator(".match").click()
+    page.locator(".match", has_text="zeppelin").click()
     expect(page.locator(".target .words")).to_have_text(FORGED)
     expect(page.locator(".line")).to_have_count(5000)
     expect(page.locator(".target mark")).to_be_in_viewport()
