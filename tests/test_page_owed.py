@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from playwright.sync_api import expect
 
 from page_support import confirm, go_to, press, start_with, talk, visit
+from support import SPEECH
 
 PHONE = {"width": 360, "height": 700}
 
@@ -236,6 +237,29 @@ def test_a_person_has_a_brief_their_talks_and_other_names_and_no_name_in_the_add
     assert_fits_a_phone(page)
     press(page, "Remove the name Boss")
     expect(page.locator(".chip")).to_have_count(0)
+
+
+def test_a_person_is_left_out_from_now_on_and_what_they_said_is_forgotten_after_a_preview(home, page):
+    start_with(home, PLAN, CHANGE)
+    visit(page, home, "People")
+    page.get_by_role("link", name="Kim").click()
+    press(page, "Never record")
+    confirm(page, "Never record")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("voice")
+    home.ok("enroll", SPEECH / "enrolment.wav", "--name", "Kim")
+    confirm(page, "Never record")
+    expect(page.get_by_role("button", name="Record again")).to_be_focused()
+    assert home.json("status")["ignored_people"] == ["Kim"]
+    press(page, "Undo")
+    expect(page.get_by_text("Never recorded")).to_have_count(0)
+
+    press(page, "Forget all that they said")
+    expect(page.get_by_role("dialog")).to_contain_text("This removes 4 lines")
+    expect(page.get_by_role("button", name="Cancel").last).to_be_focused()
+    confirm(page, "Forget")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator("main")).not_to_contain_text("launch")
+    assert [line["speaker"] for line in home.lines()] == ["me"] * 3
 
 
 def test_the_week_shows_where_the_time_went_and_what_changed(home, page):

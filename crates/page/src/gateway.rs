@@ -90,6 +90,7 @@ async fn forward(
         "NameVoice" => to_json(daemon.name_voice(from_json::<NameVoiceRequest>(body)?).await?),
         "RenamePerson" => to_json(daemon.rename_person(from_json::<RenamePersonRequest>(body)?).await?),
         "RemovePerson" => to_json(daemon.remove_person(from_json::<RemovePersonRequest>(body)?).await?),
+        "IgnorePerson" => to_json(daemon.ignore_person(from_json::<IgnorePersonRequest>(body)?).await?),
         "Undo" => to_json(daemon.undo(from_json::<UndoRequest>(body)?).await?),
         "End" => to_json(daemon.end(EndRequest {}).await?),
         "Pause" => to_json(daemon.pause(from_json::<PauseRequest>(body)?).await?),

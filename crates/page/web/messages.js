@@ -31,6 +31,7 @@ const REWORDINGS = [
   ],
   [/^id is .*no commitment.*/, "that promise is no longer there. Its line may have been forgotten"],
   [/^statement_id is .*/, "that statement is no longer there"],
+  [/^person is .*/, "no line and no voice has that name"],
   [/^voice is .*/, "that voice has a name by now, or its lines were forgotten"],
   [/; enrol with --replace to keep only one/, ""],
   [/; `earmark (people|profiles)` lists .*/, ""],

@@ -101,9 +101,10 @@ export function lineRow(memory, line, { canPlay, canChange, canPick, editor, not
 }
 
 /** @param {UnclearSpeech} speech */
-export function unclearRow({ started_at, ended_at }) {
+export function unclearRow({ started_at, ended_at, left_out }) {
   const seconds = Math.max(1, Math.round((Date.parse(ended_at) - Date.parse(started_at)) / 1000));
-  return element("li", "unclear soft", `${timeOfDayOf(started_at)} · ${seconds} s of speech not understood`);
+  const reason = left_out ? "left out" : "not understood";
+  return element("li", "unclear soft", `${timeOfDayOf(started_at)} · ${seconds} s of speech ${reason}`);
 }
 
 /** @param {Pending} pending */

@@ -28,6 +28,7 @@ interface Line {
 
 interface UnclearSpeech {
   after_line: number;
+  left_out: boolean;
   started_at: string;
   ended_at: string;
 }
@@ -96,6 +97,7 @@ interface Person {
   memories: number;
   lines: number;
   last_heard_at: string | null;
+  ignored: boolean;
   audible_line: SampleLine | null;
 }
 
@@ -134,6 +136,7 @@ interface Status {
   finished_memories: number;
   problems: string[];
   sharers: string[];
+  ignored_people: string[];
   input_level_db: number | null;
   behind_seconds: number;
   keep_audio_days: number;
@@ -200,6 +203,7 @@ interface Replies {
     statements: Excerpt[];
     conversations: Excerpt[];
   };
+  IgnorePerson: object;
   SetOtherName: object;
   GetWeekReview: {
     monday: string;

@@ -52,7 +52,7 @@ function offerNotes({ quoting_notes, quoting_note_count }, checkbox) {
 /**
  * Resolves to whether it was done.
  * @param {AbortSignal} view
- * @param {{memory_id?: string, line_start?: number, line_end?: number, last_seconds?: number}} request
+ * @param {{memory_id?: string, line_start?: number, line_end?: number, last_seconds?: number, person?: string}} request
  * @param {string} [quote] The words of the one line that goes.
  */
 export async function forget(view, request, quote) {
@@ -64,9 +64,12 @@ export async function forget(view, request, quote) {
     notify(`Forgot ${amountForgotten(await call("Forget", confirmed))}.`);
   };
   return openDialog(view, {
-    title: "Forget for good?",
+    title: request.person ? `Forget all that ${request.person} said?` : "Forget for good?",
     content: [
       quote ? element("blockquote", "", quote) : null,
+      request.person
+        ? element("p", "", "That is every line that has their name, or may be in their voice.")
+        : null,
       ...describe(preview),
       ...offerNotes(preview, withNotes),
     ],

@@ -100,6 +100,32 @@ export function addOtherName(view, name) {
 }
 
 /**
+ * Both directions ask first: one loses speech for good, and the other records someone who may have said no.
+ * @param {AbortSignal} view
+ * @param {string} name
+ * @param {boolean} isIgnored
+ */
+export function setIgnored(view, name, isIgnored) {
+  const outcomes = isIgnored
+    ? [
+        "From now on, speech that may be in their voice is left out. So are some short replies of other people.",
+        "This is not a guarantee: a short word, or speech over another voice, may get through. Their past lines stay.",
+      ]
+    : ["Their speech is stored again from now on. What was left out does not come back."];
+  return openDialog(view, {
+    title: isIgnored ? `Never record ${name}?` : `Record ${name} again?`,
+    risk: "wide",
+    content: outcomes.map((text) => element("p", "", text)),
+    submitLabel: isIgnored ? "Never record" : "Record again",
+    submit: async () => {
+      await call("IgnorePerson", { name, stop: !isIgnored });
+      const message = isIgnored ? `${name} is left out from now on.` : `${name} is recorded again.`;
+      offerUndo(message, () => call("IgnorePerson", { name, stop: isIgnored }));
+    },
+  });
+}
+
+/**
  * @param {string} name
  * @param {string} other_name
  */

@@ -66,10 +66,11 @@ function voiceCard(view, { id, memories, last_heard_at, samples }, latest) {
  * @param {AbortSignal} view
  * @param {Person} person
  */
-function personCard(view, { name, enrolments, memories, last_heard_at, audible_line }) {
+function personCard(view, { name, enrolments, memories, last_heard_at, audible_line, ignored }) {
   const facts = [counted(memories, "conversation")];
   if (last_heard_at) facts.push(`last on ${shortDayOf(last_heard_at)}`);
   facts.push(enrolments > 0 ? "known by voice" : "known by name only");
+  if (ignored) facts.push("never recorded");
   const heading = element("h3", "", element("a", { href: addressOfPerson(name) }, name));
   const buttons = element(
     "div",

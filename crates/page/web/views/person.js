@@ -1,6 +1,7 @@
 // One person: a brief for the next meeting, their other names, and every conversation with them.
 
-import { addOtherName, removeOtherName } from "../actions/person.js";
+import { forget } from "../actions/forget.js";
+import { addOtherName, removeOtherName, setIgnored } from "../actions/person.js";
 import { call, NotFoundError } from "../api.js";
 import { addressOfPerson, card, personAt } from "../cards.js";
 import { commitmentRow } from "../commitments.js";
@@ -75,6 +76,24 @@ function header(view, { name, other_names, talks, talks_in_last_30_days, last_ta
   );
 }
 
+/**
+ * @param {AbortSignal} view
+ * @param {string} name
+ * @param {boolean} isIgnored
+ */
+function privacyButtons(view, name, isIgnored) {
+  return keyed(
+    "privacy",
+    element(
+      "div",
+      "row",
+      isIgnored ? element("span", "badge", "Never recorded") : null,
+      button(isIgnored ? "Record again" : "Never record", () => setIgnored(view, name, !isIgnored)),
+      button("Forget all that they said", () => forget(view, { person: name }), "danger"),
+    ),
+  );
+}
+
 /** @type {View} */
 export async function personView(root, [id = ""], signal, place) {
   const name = await nameAt(`#/person/${id}`, signal);
@@ -87,7 +106,7 @@ export async function personView(root, [id = ""], signal, place) {
 
   /** @param {AbortSignal} run */
   const load = async (run) => {
-    const brief = await call("GetPerson", { name }, run);
+    const [brief, status] = await Promise.all([call("GetPerson", { name }, run), call("GetStatus", {}, run)]);
     const { memories, hasOlder } = await loadTalks(brief, Math.max(1, place.shownCount), run);
     const rows = (/** @type {Commitment[]} */ list) => list.map((each) => commitmentRow(signal, each));
     const blocks = (/** @type {Excerpt[]} */ list) => list.map((each) => excerptBlock(each));
@@ -103,6 +122,7 @@ export async function personView(root, [id = ""], signal, place) {
     );
     updateChildren(root, [
       header(signal, brief),
+      privacyButtons(signal, brief.name, status.ignored_people.includes(brief.name)),
       section("I owe them", rows(brief.owed_to_them), "Nothing."),
       section("They owe", rows(brief.owed_by_them), "Nothing."),
       section("The latest about them", blocks(brief.statements)),
