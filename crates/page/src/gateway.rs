@@ -11,7 +11,7 @@ use earmark_api::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_stream::StreamExt;
-use tonic::{Code, Status};
+use tonic::{Code, Status, Streaming};
 
 use crate::access::Access;
 
@@ -73,6 +73,15 @@ async fn forward(
         "ListLaterMemories" => {
             to_json(daemon.list_later_memories(from_json::<ListLaterMemoriesRequest>(body)?).await?)
         }
+        "EditCommitment" => to_json(daemon.edit_commitment(from_json::<EditCommitmentRequest>(body)?).await?),
+        "Ask" => to_json(daemon.ask(from_json::<AskRequest>(body)?).await?),
+        "ListStatements" => to_json(daemon.list_statements(from_json::<ListStatementsRequest>(body)?).await?),
+        "RejectStatement" => {
+            to_json(daemon.reject_statement(from_json::<RejectStatementRequest>(body)?).await?)
+        }
+        "GetPerson" => to_json(daemon.get_person(from_json::<GetPersonRequest>(body)?).await?),
+        "SetOtherName" => to_json(daemon.set_other_name(from_json::<SetOtherNameRequest>(body)?).await?),
+        "GetWeekReview" => to_json(daemon.get_week_review(from_json::<GetWeekRequest>(body)?).await?),
         "CorrectLine" => to_json(daemon.correct_line(from_json::<CorrectLineRequest>(body)?).await?),
         "CorrectWords" => to_json(daemon.correct_words(from_json::<CorrectWordsRequest>(body)?).await?),
         "SplitMemory" => to_json(daemon.split_memory(from_json::<SplitMemoryRequest>(body)?).await?),
@@ -81,6 +90,8 @@ async fn forward(
         "NameVoice" => to_json(daemon.name_voice(from_json::<NameVoiceRequest>(body)?).await?),
         "RenamePerson" => to_json(daemon.rename_person(from_json::<RenamePersonRequest>(body)?).await?),
         "RemovePerson" => to_json(daemon.remove_person(from_json::<RemovePersonRequest>(body)?).await?),
+        "IgnorePerson" => to_json(daemon.ignore_person(from_json::<IgnorePersonRequest>(body)?).await?),
+        "Undo" => to_json(daemon.undo(from_json::<UndoRequest>(body)?).await?),
         "End" => to_json(daemon.end(EndRequest {}).await?),
         "Pause" => to_json(daemon.pause(from_json::<PauseRequest>(body)?).await?),
         "Resume" => to_json(daemon.resume(ResumeRequest {}).await?),
@@ -112,11 +123,8 @@ async fn forward(
                 tokio_stream::once(Ok(first)).chain(replies).map(|reply| reply.map(|reply| reply.audio));
             Ok(Body::from_stream(audio).into_response())
         }
-        "Watch" => {
-            let replies = daemon.watch(WatchRequest {}).await?.into_inner();
-            let lines = replies.take_while(move |_| !access.is_revoked()).map(|reply| json_line(&reply?));
-            Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response())
-        }
+        "Watch" => Ok(to_json_lines(daemon.watch(WatchRequest {}).await?.into_inner(), access)),
+        "Mute" => Ok(to_json_lines(daemon.mute(MuteRequest {}).await?.into_inner(), access)),
         _ => Err(Status::not_found("the page has no such method")),
     }
 }
@@ -128,6 +136,12 @@ fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Status> {
 
 fn to_json(reply: tonic::Response<impl Serialize>) -> Result<Response, Status> {
     Ok(([(header::CONTENT_TYPE, "application/json")], json_line(reply.get_ref())?).into_response())
+}
+
+/// For a call that has no end of its own. Revoking the page ends it.
+fn to_json_lines(replies: Streaming<impl Serialize + 'static>, access: Arc<Access>) -> Response {
+    let lines = replies.take_while(move |_| !access.is_revoked()).map(|reply| json_line(&reply?));
+    ([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response()
 }
 
 fn json_line(reply: &impl Serialize) -> Result<String, Status> {

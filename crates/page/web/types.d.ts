@@ -28,6 +28,7 @@ interface Line {
 
 interface UnclearSpeech {
   after_line: number;
+  left_out: boolean;
   started_at: string;
   ended_at: string;
 }
@@ -46,6 +47,14 @@ interface LaterMemory {
 
 /** What is not known is left out. */
 interface Commitment {
+  id: string;
+  state: "open" | "done" | "cancelled" | "dismissed";
+  origin: "rules" | "reader" | "user";
+  overdue: boolean;
+  task?: string;
+  settled_at?: string;
+  settled_in?: Citation;
+  moved_in?: Citation;
   memory_id: string;
   line: number;
   text: string;
@@ -57,19 +66,52 @@ interface Commitment {
   request?: Line;
 }
 
+interface Citation {
+  memory_id: string;
+  line: Line;
+}
+
+interface Statement {
+  id: string;
+  text: string;
+  matter: string;
+  lines: number[];
+  replaces: LaterMemory | null;
+  replaced_by: LaterMemory | null;
+}
+
+interface Excerpt {
+  source: string;
+  memory_id: string;
+  title: string | null;
+  started_at: string;
+  shared_by: string | null;
+  media: boolean;
+  lines: Line[];
+  statements: Statement[];
+}
+
 interface Person {
   name: string;
   enrolments: number;
   memories: number;
   lines: number;
   last_heard_at: string | null;
+  ignored: boolean;
+  audible_line: SampleLine | null;
+}
+
+interface SampleLine {
+  memory_id: string;
+  line: Line;
+  has_audio: boolean;
 }
 
 interface UnnamedVoice {
   id: string;
   memories: number;
   last_heard_at: string;
-  samples: { memory_id: string; line: Line }[];
+  samples: SampleLine[];
 }
 
 /** The file that Share returns. */
@@ -89,11 +131,12 @@ interface Pending {
 interface Status {
   capture: string;
   capture_detail: string;
-  models: { name: string; state: string; problem: string | null }[];
+  models: { job: string; name: string; state: string; problem: string | null }[];
   enrolled: boolean;
   finished_memories: number;
   problems: string[];
   sharers: string[];
+  ignored_people: string[];
   input_level_db: number | null;
   behind_seconds: number;
   keep_audio_days: number;
@@ -112,6 +155,7 @@ interface SearchHit {
   memory: Memory;
   lines: Line[];
   more_lines: Line[];
+  statements: Statement[];
   later: LaterMemory[];
 }
 
@@ -119,6 +163,7 @@ interface Profile {
   name: string | null;
   enrolments: number;
   speech_seconds: number;
+  history: { number: number; speech_seconds: number; enrolled_at: string | null }[];
 }
 
 interface WatchReply {
@@ -137,10 +182,44 @@ interface Replies {
   SearchMemory: { hits: SearchHit[]; weak_hits: SearchHit[]; notes: string[]; total: number };
   ListLaterMemories: { later: LaterMemory[] };
   ListCommitments: { commitments: Commitment[]; next_cursor: string | null };
+  EditCommitment: { commitment: Commitment };
+  Ask: {
+    answer: string | null;
+    sources: Excerpt[];
+    excerpts: Excerpt[];
+    notes: string[];
+    has_reader: boolean;
+  };
+  ListStatements: { excerpts: Excerpt[] };
+  RejectStatement: object;
+  GetPerson: {
+    name: string;
+    other_names: string[];
+    talks: number;
+    talks_in_last_30_days: number;
+    last_talked_at: string | null;
+    owed_to_them: Commitment[];
+    owed_by_them: Commitment[];
+    statements: Excerpt[];
+    conversations: Excerpt[];
+  };
+  IgnorePerson: object;
+  SetOtherName: object;
+  GetWeekReview: {
+    monday: string;
+    decided: Excerpt[];
+    changed: Excerpt[];
+    done: Commitment[];
+    overdue: Commitment[];
+    open: Commitment[];
+    minutes_by_person: { name: string; minutes: number }[];
+    omitted: number;
+  };
   FetchTranscript: {
     memory: Memory;
     lines: Line[];
     unclear: UnclearSpeech[];
+    lines_with_audio: number[];
     moved: (LineRange & { memory_id: string })[];
     next_line_start: number | null;
     next_line_offset: number | null;
@@ -152,7 +231,8 @@ interface Replies {
   Retitle: { memory: Memory };
   EditMemory: { memory: Memory };
   SplitMemory: { second: Memory };
-  CorrectLine: { line: Line };
+  CorrectLine: { line: Line; previous_text: string };
+  Undo: { step: string };
   CorrectWords: { changes: { before: string; after: string }[]; lines: number; memories: number };
   Forget: {
     memories: Memory[];
@@ -176,11 +256,49 @@ interface Replies {
   CheckVoice: { speaker: string | null; name: string | null; resembles: string[] };
 }
 
+interface StreamedReplies {
+  Watch: WatchReply;
+  Mute: object;
+}
+
+/** An element that had the focus, with what it takes to find its successor. */
+interface FocusPlace {
+  node: Element;
+  /** The keys of the items around it, from the outermost inwards. */
+  keys: string[];
+  /** It is 0 outside a transcript. */
+  line: number;
+  /** Its position among the controls of the innermost item, and how many those were. */
+  index: number;
+  count: number;
+}
+
+interface Search {
+  query: string;
+  time_from: string;
+  time_to: string;
+  /** The memories whose further lines the user has opened. */
+  opened: Set<string>;
+  /** Whether the user pressed Ask. */
+  isQuestion: boolean;
+  answer: Answer | null;
+}
+
+interface Answer {
+  reply: Replies["Ask"];
+  /** How the lines that it shows were stored when it was given. */
+  fingerprint: string;
+}
+
 /** How far the user had come in one entry of the browser's history. */
 interface Place {
   scrollY: number;
-  pageCount: number;
-  focused: Element | null;
+  /** How many items of a long list were shown. It is 0 at first. */
+  shownCount: number;
+  /** The same for a view with several lists, by their titles. */
+  shownByList: Map<string, number>;
+  focused: FocusPlace | null;
+  search: Search | null;
 }
 
 /** A view fills `root`, and works until `signal` aborts. `path` is what follows its name in the address. */

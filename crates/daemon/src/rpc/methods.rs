@@ -14,7 +14,7 @@ use super::calls::{Reply, ReplyStream, send_in_pieces};
 use super::service::Service;
 use super::{
     agent_tools, commitments, corrections, forgetting, kept_audio, people, reading, replies, tools,
-    transfers, wire,
+    transfers, week, wire,
 };
 use crate::library::{backup, places, statements, tokens};
 use crate::query::{context, notes, watch};
@@ -24,6 +24,7 @@ use crate::runtime::error::Error;
 impl Earmark for Service {
     type ImportAudioStream = ReplyStream<ImportAudioResponse>;
     type PlayAudioStream = ReplyStream<PlayAudioResponse>;
+    type MuteStream = ReplyStream<MuteResponse>;
     type RefineStream = ReplyStream<RefineResponse>;
     type WatchStream = ReplyStream<WatchResponse>;
     type ExportStream = ReplyStream<ExportResponse>;
@@ -206,6 +207,10 @@ impl Earmark for Service {
         })
     }
 
+    async fn get_week_review(&self, request: Request<GetWeekRequest>) -> Reply<GetWeekReviewResponse> {
+        self.answer(move |stages| week::review(stages, &request.get_ref().date)).await
+    }
+
     async fn set_place(&self, request: Request<SetPlaceRequest>) -> Reply<SetPlaceResponse> {
         self.answer(move |stages| {
             let place = places::set(&stages.library, &request.get_ref().place, stages.clock.now())?;
@@ -319,14 +324,18 @@ impl Earmark for Service {
         self.answer(|stages| corrections::split_memory(stages, &request.into_inner())).await
     }
 
-    async fn undo(&self, _: Request<UndoRequest>) -> Reply<UndoResponse> {
-        self.answer(corrections::undo).await
+    async fn undo(&self, request: Request<UndoRequest>) -> Reply<UndoResponse> {
+        self.answer(|stages| corrections::undo(stages, &request.into_inner())).await
     }
 
     async fn play_audio(&self, request: Request<PlayAudioRequest>) -> Reply<Self::PlayAudioStream> {
         self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, |stages, send| {
             kept_audio::play(stages, &request.into_inner(), send)
         })
+    }
+
+    async fn mute(&self, request: Request<MuteRequest>) -> Reply<Self::MuteStream> {
+        self.answer_with_stream(Caller::of(&request), self.limits.admit_transfer()?, kept_audio::mute)
     }
 
     async fn refine(&self, request: Request<RefineRequest>) -> Reply<Self::RefineStream> {

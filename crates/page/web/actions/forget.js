@@ -51,26 +51,30 @@ function offerNotes({ quoting_notes, quoting_note_count }, checkbox) {
 
 /**
  * Resolves to whether it was done.
- * @param {{memory_id?: string, line_start?: number, line_end?: number, last_seconds?: number}} request
+ * @param {AbortSignal} view
+ * @param {{memory_id?: string, line_start?: number, line_end?: number, last_seconds?: number, person?: string}} request
  * @param {string} [quote] The words of the one line that goes.
  */
-export async function forget(request, quote) {
-  const preview = await call("Forget", { ...request, dry_run: true });
+export async function forget(view, request, quote) {
+  const preview = await call("Forget", { ...request, dry_run: true }, view);
   const withNotes = element("input", "");
   withNotes.type = "checkbox";
   const confirm = async () => {
     const confirmed = { ...request, preview: preview.preview, with_notes: withNotes.checked };
     notify(`Forgot ${amountForgotten(await call("Forget", confirmed))}.`);
   };
-  return openDialog({
-    title: "Forget for good?",
+  return openDialog(view, {
+    title: request.person ? `Forget all that ${request.person} said?` : "Forget for good?",
     content: [
       quote ? element("blockquote", "", quote) : null,
+      request.person
+        ? element("p", "", "That is every line that has their name, or may be in their voice.")
+        : null,
       ...describe(preview),
       ...offerNotes(preview, withNotes),
     ],
     submitLabel: "Forget",
     submit: confirm,
-    isDangerous: true,
+    risk: "destructive",
   });
 }

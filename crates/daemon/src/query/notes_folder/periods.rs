@@ -10,7 +10,7 @@ use earmark_store::{ConversationStamp, Reader};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
-use crate::query::notes::{monday_of, write_day, write_week};
+use crate::query::notes::{gather_week, monday_of, write_day};
 use crate::runtime::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,9 @@ impl Period {
     pub fn note(self, store: &Reader, commitments: &[Tracked], times: &TimeReader) -> Result<String> {
         match self {
             Self::Day(date) => write_day(store, commitments, times.start("date", &date.to_string())?, times),
-            Self::Week(monday) => write_week(store, commitments, monday, times),
+            Self::Week(monday) => {
+                Ok(week_note::write(&gather_week(store, commitments, monday, times)?, &times.zone))
+            }
         }
     }
 }
