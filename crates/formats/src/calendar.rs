@@ -26,6 +26,7 @@ pub fn events(file: &[u8], zone: &TimeZone, until: Millis) -> Result<Vec<Event>,
         return Err("it is larger than 64 MiB");
     }
     let text = io::read_to_string(as_utf8(file)).map_err(|_| "it is not UTF-8 text")?;
+    let text = without_trailing_spaces(&text);
     let calendar = ICalendar::parse(&text).map_err(|_| "it is not an iCalendar file")?;
     if !text.trim_end().to_ascii_uppercase().ends_with("END:VCALENDAR") {
         return Err("it is cut short");
@@ -47,6 +48,12 @@ pub fn events(file: &[u8], zone: &TimeZone, until: Millis) -> Result<Vec<Event>,
     }
     let of_series = |own| occurrences(&ICalendar { components: [own, zones.clone()].concat() }, zone, until);
     Ok(series.into_values().flat_map(of_series).collect())
+}
+
+/// The folded rows are joined first, because a space before a fold belongs to the text.
+fn without_trailing_spaces(text: &str) -> String {
+    let unfolded = text.replace("\r\n", "\n").replace("\n ", "").replace("\n\t", "");
+    unfolded.lines().flat_map(|row| [row.trim_end(), "\r\n"]).collect()
 }
 
 fn occurrences(series: &ICalendar, zone: Tz, until: Millis) -> Vec<Event> {

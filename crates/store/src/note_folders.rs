@@ -39,7 +39,7 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     pub fn add_note_folder(&self, path: &str) -> Result<()> {
-        self.sql().run("INSERT OR IGNORE INTO note_folders VALUES (?)", [path])?;
+        self.sql().run("INSERT OR IGNORE INTO note_folders (path) VALUES (?)", [path])?;
         Ok(())
     }
 }

@@ -75,7 +75,7 @@ def _score_answers(call: client.Client, questions: list[LifeQuestion]) -> list[o
 def _score_replaces(call: client.Client, records: list[Any], questions: list[LifeQuestion]) -> str:
     """Of the statements that are taken to be replaced, those whose lines a question labels.
 
-    It is wrong to replace a line that an answer needs, unless that answer also needs the line that replaces it.
+    It is wrong to replace a line that an answer needs, unless that answer also needs its replacement.
     """
     right = wrong = unlabelled = 0
     for record in records:
@@ -119,7 +119,7 @@ def _score_commitments(call: client.Client, promises: list[Any]) -> list[object]
 
 
 def measure(folder: Path, readings: Path | None) -> None:
-    """With EARMARK_SUMMARY_URL set, that endpoint reads first. `readings` has exports of the sets that are read."""
+    """With EARMARK_SUMMARY_URL set, that endpoint reads first. `readings` has exports of read sets."""
     answers: list[list[object]] = []
     commitments: list[list[object]] = []
     for name, (zone, asked_at) in SETS.items():

@@ -23,6 +23,8 @@ use crate::time::spoken::{days_named, due_date};
 const MAX_SENTENCE_WIDTH: usize = 400;
 const MAX_CITED_LINES: usize = 8;
 const MAX_TRANSLATIONS: usize = 3;
+/// "Done" answers a question that may have been asked this many lines before.
+const LINES_AROUND_UPDATE: u32 = 2;
 /// One line may change this many statements and commitments of other memories. No order can then change them all.
 const MAX_CHANGES_PER_LINE: usize = 3;
 /// A statement shares at least this fraction of its words with one that it replaces, counted in the shorter of them.
@@ -77,19 +79,21 @@ pub fn check(reply: &Reply, task: &Task) -> Reading {
         said,
         changes: BTreeMap::new(),
         replaced: BTreeSet::new(),
+        statements: Vec::new(),
         lost_part: None,
         dropped: Vec::new(),
     };
     let digest = captions::check(&reply.title, &reply.summary, task, &checker.said);
     checker.dropped.extend(digest.as_ref().err().map(|problem| format!("the summary {problem}")));
+    checker.statements = checker.passing("statement", &reply.statements, Checker::statement);
     let mut reading = Reading {
         lines: task.lines[0].number..=task.lines[task.lines.len() - 1].number,
         digest: digest.ok(),
-        statements: checker.passing("statement", &reply.statements, Checker::statement),
         commitments: checker.passing("commitment", &reply.commitments, Checker::commitment),
         not_commitments: reply.not_commitments.iter().flatten().copied().collect(),
         updates: checker.passing("update", &reply.updates, Checker::update),
         other_names: checker.passing("name", &reply.names, Checker::other_name),
+        statements: checker.statements,
         dropped: checker.dropped,
     };
     if !reading.not_commitments.is_empty() && !reading.can_tell_promises() {
@@ -109,6 +113,8 @@ struct Checker<'a> {
     /// How many items of other memories each line has changed so far.
     changes: BTreeMap<u32, usize>,
     replaced: BTreeSet<String>,
+    /// The statements of the reply that have passed.
+    statements: Vec<Statement>,
     /// What has been left out of the item that is being checked, and why.
     lost_part: Option<&'static str>,
     dropped: Vec<String>,
@@ -304,14 +310,36 @@ impl<'a> Checker<'a> {
 
     fn update(&mut self, claim: &ClaimedUpdate) -> Checked<Update> {
         let line = self.line(claim.line)?;
-        if claim.state == State::Dismissed
-            || self.task.commitments.iter().all(|open| open.stored.id != claim.id)
-        {
-            return Err("names no open commitment, or no state");
+        let open = self.task.commitments.iter().find(|open| open.stored.id == claim.id);
+        let open = open
+            .filter(|_| claim.state != State::Dismissed)
+            .ok_or("names no open commitment, or no state")?;
+        if !self.is_spoken_of_near(&open.stored, line.number) {
+            return Err(
+                "cites a line that has no word of that commitment; add a statement that cites it and says what it is about",
+            );
         }
         self.count_change(line.number)?;
         let due = if claim.state == State::Open { self.due(&claim.due, line) } else { None };
         Ok(Update { commitment: claim.id.clone(), line: line.number, state: claim.state, due })
+    }
+
+    /// A small model closes commitments with any line at all. So the lines around it must have a word of the
+    /// commitment, or else a statement on those lines must, which may be in another language.
+    fn is_spoken_of_near(&self, commitment: &Commitment, number: u32) -> bool {
+        let is_near = |other: u32| other.abs_diff(number) <= LINES_AROUND_UPDATE;
+        let mut near = Evidence::default();
+        for line in self.task.lines.iter().filter(|line| is_near(line.number)) {
+            near.add_text(&line.text);
+        }
+        for statement in self.statements.iter().filter(|each| each.lines.iter().copied().any(is_near)) {
+            near.add_text(&statement.all_text());
+        }
+        let request = commitment.request.as_ref().map(|quote| &quote.words);
+        [Some(&commitment.words), commitment.task.as_ref(), request]
+            .into_iter()
+            .flatten()
+            .any(|text| near.shares_something_with(text))
     }
 
     fn other_name(&mut self, claim: &ClaimedName) -> Checked<OtherName> {

@@ -67,7 +67,7 @@ fn only_an_event_that_clearly_covers_a_talk_names_it_and_the_invited_are_no_part
     let earmark = with_events(earmark, &events);
     let titles =
         ["covered", "own", "passing", "double", "beside"].map(|id| earmark.memory(id).title.unwrap());
-    assert_eq!(titles, ["Zebra review", "Mine", "The roof", "The roof", "The roof"]);
+    assert_eq!(titles, ["Zebra review", "Mine", "The roof leaks", "The roof leaks", "The roof leaks"]);
     let memory = earmark.memory("covered");
     assert!(memory.invited == ["Priya Nair"] && memory.participants.is_empty());
     assert_eq!(earmark.search_ids(query("zebra")), ["covered"]);
@@ -76,7 +76,7 @@ fn only_an_event_that_clearly_covers_a_talk_names_it_and_the_invited_are_no_part
     copy.import_file(earmark.export().as_bytes(), false).unwrap();
     assert_eq!(copy.memory("covered"), memory);
     let memory = with_events(earmark, &[]).memory("covered");
-    assert_eq!((memory.title(), memory.invited.len()), ("The roof", 0));
+    assert_eq!((memory.title(), memory.invited.len()), ("The roof leaks", 0));
 }
 
 #[test]

@@ -50,8 +50,13 @@ fn a_whole_day_and_a_time_without_a_zone_are_the_users_however_the_file_is_saved
         "UID:a\nSUMMARY:休假\\, at last\nDTSTART;VALUE=DATE:20260305\nDTEND;VALUE=DATE:20260306",
         "UID:b\nSUMMARY:Den\n tist\nDTSTART:20260306T100000\nDTEND:20260306T110000",
     ]);
-    for saved in [format!("\u{feff}{clean}"), clean.replace("\r\n", "\n"), clean.trim_end().to_owned(), clean]
-    {
+    for saved in [
+        format!("\u{feff}{clean}"),
+        clean.replace("\r\n", "\n"),
+        clean.replace("VEVENT", "VEVENT "),
+        clean.trim_end().to_owned(),
+        clean,
+    ] {
         let expected = ["03-04 16:00 to 03-05 16:00 休假, at last", "03-06 02:00 to 03-06 03:00 Dentist"];
         assert_eq!(listed(&saved).unwrap(), expected);
     }

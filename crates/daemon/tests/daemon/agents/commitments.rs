@@ -207,6 +207,24 @@ fn no_reader_makes_an_unmarked_line_or_a_sharers_the_users_or_invents_a_date() {
 }
 
 #[test]
+fn only_a_line_that_speaks_of_a_commitment_can_close_it() {
+    let earmark = Earmark::new();
+    earmark.import_records([
+        talk("made", "2026-03-02 09:00", &["Me: I'll send the quotation on Friday."]),
+        talk("hello", "2026-03-03 09:00", &["Me: Hi Graham. How is the knee?"]),
+        talk("kept", "2026-03-04 09:00", &["Me: 报价单已经发了。"]),
+    ]);
+    earmark.read_next("made", json!({}));
+    let done = json!([{"id": earmark.commitments_in("open")[0].id, "line": 1, "state": "done"}]);
+    assert_eq!(earmark.read_next("hello", json!({"updates": done})).len(), 1);
+    assert_eq!(earmark.commitments_in("done"), []);
+    let statement =
+        json!({"lines": [1], "text": "报价单已经发了。", "translations": ["The quotation is sent."]});
+    earmark.read_next("kept", json!({"statements": [statement], "updates": done}));
+    assert_eq!(earmark.commitments_in("done").len(), 1);
+}
+
+#[test]
 fn a_readers_date_may_join_a_month_and_a_day_that_stand_apart() {
     let earmark = Earmark::new();
     let rows = [
