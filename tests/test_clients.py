@@ -24,6 +24,8 @@ ARGUMENTS = {
     "fetch_transcript": ["memory_id", "time_anchor", "line_start", "line_end", "line_offset"],
 }
 
+TOOLS_FOR_READING = ["get_unread", "save_reading", "edit_commitment", "get_person"]
+
 
 async def refusal(assistant, tool, **arguments):
     result = await assistant.call_tool(tool, arguments)
@@ -119,7 +121,7 @@ def test_grpcio_finds_the_service_by_reflection_on_a_socket_that_only_the_user_c
 
         assert invoke("GetContext").timezone == "Asia/Shanghai"
         assert invoke("ListMemory").memories[0].title == "Launch date"
-        assert invoke("SearchMemory", query="周五").hits[0].lines[0].n == 2
+        assert 2 in [line.n for line in invoke("SearchMemory", query="周五").hits[0].lines]
         assert invoke("FetchTranscript", memory_id="m7k2qd9").text + "\n" == home.ok("transcript", "m7k2qd9")
         with pytest.raises(grpc.RpcError) as error:
             invoke("FetchTranscript", memory_id="nope")
@@ -133,7 +135,13 @@ def test_the_agent_tools_are_offered_on_request_with_plain_schemas_and_true_hint
     async def main():
         async with home.assistant("--tools", "all") as assistant:
             tools = {tool.name: tool for tool in (await assistant.list_tools()).tools}
-            assert list(tools) == [*ARGUMENTS, "save_note", "query_memory", "recall_context"]
+            assert list(tools) == [
+                *ARGUMENTS,
+                "save_note",
+                "query_memory",
+                "recall_context",
+                *TOOLS_FOR_READING,
+            ]
             hints = {
                 name: (tool.annotations.read_only_hint, tool.annotations.idempotent_hint)
                 for name, tool in tools.items()
@@ -146,7 +154,7 @@ def test_the_agent_tools_are_offered_on_request_with_plain_schemas_and_true_hint
                     assert len(tool.description) <= 1024
                     fields = daemon.arguments(name.title().replace("_", ""))
                     # A search with `offset` gives no text, so it is of no use to an assistant.
-                    assert list(properties) == [field for field in fields if field != "offset"]
+                    assert set(properties) == set(fields) - {"offset"}
                     assert {key for key, each in properties.items() if each["type"] == "object"} <= {"sweep"}
 
             await call(

@@ -39,6 +39,15 @@ impl Reader<'_> {
         Ok(self.sql().first(&query, [], read)?.unwrap_or_default())
     }
 
+    /// Counts the unread memories that began after the first one with a statement. Any of them may replace one.
+    pub fn count_unread_since_statements(&self) -> Result<u32> {
+        let query = format!(
+            "SELECT count(*) FROM memories INDEXED BY memories_to_read WHERE {IS_UNREAD} AND is_held IN (0, 1)
+             AND started > (SELECT started FROM memories WHERE key = (SELECT min(memory) FROM statements))"
+        );
+        self.sql().value(&query, [])
+    }
+
     pub fn is_unread(&self, key: MemoryKey) -> Result<bool> {
         self.sql()
             .value(&format!("SELECT EXISTS (SELECT 1 FROM memories WHERE key = ? AND {IS_UNREAD})"), [key.0])

@@ -51,7 +51,7 @@ def _agent_tools(call: client.Client, queries: list[str]) -> Calls:
         "five queries": lambda: call("QueryMemory", queries=[pick(queries) for _ in range(5)]),
         "counts": lambda: call("QueryMemory", mode="counts", **one_filter()),
         "context": lambda: call("QueryMemory", mode="context"),
-        "an empty sweep": lambda: call("QueryMemory", consumer="bench", sweep={}, kind="goal"),
+        "an empty sweep": lambda: call("QueryMemory", **sweep, sweep={}),
         "recall_context": lambda: call("RecallContext", query=pick(queries)),
         "save_note": lambda: call("SaveNote", text=pick(queries), kind="plan"),
     }

@@ -25,6 +25,8 @@ pub struct Caveats {
     pub unsaid: Vec<UnsaidWord>,
     /// How many memories of the time that was asked about are hidden, because they were saved later.
     pub saved_too_late: usize,
+    /// How many unread memories may have changed what a statement says.
+    pub unread: usize,
     /// Whether the text model was not ready.
     pub is_by_words_only: bool,
 }
@@ -72,6 +74,10 @@ impl Caveats {
                 }
             }
             notes.push(note);
+        }
+        if self.unread > 0 {
+            let memories = counted(self.unread, "memory is", "memories are");
+            notes.push(format!("{memories} unread, so an inferred statement may be outdated."));
         }
         if self.is_by_words_only {
             notes.push(

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const WITH_FILE: Setup = Setup { integrations: Some(from_file), ..DEFAULT_SETUP };
+const WITH_FILE: Setup = Setup { integrations: Some(from_file), ..NO_MICROPHONE };
 
 fn from_file(home: &Path) -> Integrations {
     let calendar = Calendar { name: "work".to_owned(), file: home.join("work.ics"), download: None };

@@ -53,7 +53,7 @@ pub async fn people(home: &Home, action: Option<People>, output: &Output) -> Res
             } else {
                 vec![
                     format!(
-                        "From now on, speech that may be {name}'s is left out. A few short words may still get through."
+                        "From now on, speech that may be {name}'s is left out. Some may still get through, above all in a group."
                     ),
                     "`earmark forget --person` with that name deletes what they have said so far.".to_owned(),
                 ]

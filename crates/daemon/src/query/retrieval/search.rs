@@ -60,6 +60,7 @@ pub(in crate::query) struct Search<'a> {
     /// For each collection, what it has of each query.
     lookups: Vec<(Collection, Vec<Lookup>)>,
     unsaid: Vec<UnsaidWord>,
+    unread: usize,
 }
 
 impl<'a> Search<'a> {
@@ -90,13 +91,20 @@ impl<'a> Search<'a> {
             let stand_ins = own.iter().flat_map(|lookup| &lookup.stand_ins).flat_map(|each| &each.terms);
             query.terms.extend(stand_ins.map(|term| QueryTerm { text: term.clone(), is_minor: false }));
         }
-        Ok(Self { store, notes, queries, lookups, unsaid })
+        Ok(Self {
+            store,
+            notes,
+            queries,
+            lookups,
+            unsaid,
+            unread: store.count_unread_since_statements()? as usize,
+        })
     }
 
     /// What the reader should know about this search, whatever it finds.
     pub fn caveats(&self) -> Caveats {
         let is_by_words_only = self.queries.iter().any(|query| query.lacks_text_model);
-        Caveats { unsaid: self.unsaid.clone(), is_by_words_only, ..Caveats::default() }
+        Caveats { unsaid: self.unsaid.clone(), unread: self.unread, is_by_words_only, ..Caveats::default() }
     }
 
     pub fn has_queries(&self) -> bool {

@@ -105,6 +105,7 @@ fn words_that_a_later_statement_took_over_go_with_their_line() {
 fn a_memory_that_arrives_late_takes_its_place_in_time() {
     let earmark = moved_twice(DEFAULT_SETUP);
     earmark.import_records([talk("late", "2026-03-02 15:00", &["Kim: The launch slips to the 14th."])]);
+    assert!(earmark.search(query("launch")).unwrap().notes.concat().contains("1 memory is unread"));
     let latest = earmark.statements("again").remove(0).id;
     earmark.state("late", "The launch is on March 14.", json!({"replaces": latest}));
     let chain = ["set", "late", "moved", "again"].map(|id| replaced_by(&earmark, id).unwrap_or_default());
