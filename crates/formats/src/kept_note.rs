@@ -19,13 +19,15 @@ const SETTLED_SIGNS: [char; 2] = ['✅', '❌'];
 /// The sum of one of Earmark's rows, and how many rows like it come before it.
 type Anchor = (String, usize);
 
+/// The id of a commitment whose box the user has changed, and its new state.
+pub type Tick = (String, State);
+
 /// What the user has done to a note.
 #[derive(Debug, Default)]
 pub struct UsersEdits {
     /// Earmark's rows in order, each with the user's rows that follow it. The first has those before any of them.
     blocks: Vec<(Option<Anchor>, Vec<String>)>,
-    /// The id of each commitment whose box the user has changed, and its new state.
-    pub ticks: Vec<(String, State)>,
+    pub ticks: Vec<Tick>,
 }
 
 impl UsersEdits {

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use earmark_core::ports::Clock;
 use earmark_core::time::{MINUTE, Millis, SECOND, TimeReader};
-use earmark_formats::kept_note::UsersEdits;
+use earmark_formats::kept_note::{Tick, UsersEdits};
 use parking_lot::Mutex;
 
 use super::files;
@@ -119,15 +119,15 @@ impl NotesFolder {
     fn write_stale_notes(&self, folder: &Path, seen: &Seen, may_create: bool) -> Result<Seen> {
         let files = files::listing(folder).map_err(Error::io(format!("read {}", folder.display())))?;
         files::remove_staged(folder);
-        let mut stale = BTreeSet::new();
+        let (mut stale, mut taken, mut overwritten) = (BTreeSet::new(), Vec::new(), Vec::new());
         for (path, period, _) in files.iter().filter(|file| seen.files.binary_search(file).is_err()) {
-            self.take_ticks(path)?;
+            taken.extend(self.take_ticks(path)?);
             stale.insert(*period);
         }
         let times = TimeReader::of(&*self.clock);
         find_promises(&self.library, &times.zone)?;
         let change_count = self.library.change_count();
-        self.library.read(|store| {
+        let outcome = self.library.read(|store| {
             let (conversations, commitments) = (store.conversation_stamps()?, own_commitments(store)?);
             let fingerprints = fingerprints(&conversations, &commitments, &times);
             let periods = fingerprints.keys().chain(seen.fingerprints.keys());
@@ -135,8 +135,14 @@ impl NotesFolder {
             let mut outcome = Ok(());
             for &period in stale.iter().rev() {
                 let note = period.note(store, &commitments, &times)?;
-                let written =
-                    write_note(folder, period, &note, fingerprints.contains_key(&period), may_create);
+                let written = write_note(
+                    folder,
+                    period,
+                    &note,
+                    fingerprints.contains_key(&period),
+                    may_create,
+                    &mut overwritten,
+                );
                 outcome = outcome.and(written.map_err(Error::io(format!(
                     "write {} in {}",
                     period.name(),
@@ -152,13 +158,22 @@ impl NotesFolder {
                 uptime: self.clock.uptime(),
                 is_talk_going_on,
             })
-        })
+        });
+        // The user may have ticked a box while the notes were being made. The next update shows it again.
+        overwritten.retain(|tick| !taken.contains(tick));
+        self.store_ticks(&overwritten)?;
+        outcome
     }
 
-    fn take_ticks(&self, path: &Path) -> Result<()> {
-        let edits = files::read(path).ok().flatten().as_deref().and_then(UsersEdits::of);
-        for (id, state) in edits.unwrap_or_default().ticks {
-            match set_users_word(&self.library, &id, UsersWord::State(state), self.clock.now()) {
+    fn take_ticks(&self, path: &Path) -> Result<Vec<Tick>> {
+        let edits = files::read(path).ok().flatten().as_deref().and_then(UsersEdits::of).unwrap_or_default();
+        self.store_ticks(&edits.ticks)?;
+        Ok(edits.ticks)
+    }
+
+    fn store_ticks(&self, ticks: &[Tick]) -> Result<()> {
+        for (id, state) in ticks {
+            match set_users_word(&self.library, id, UsersWord::State(*state), self.clock.now()) {
                 Ok(_) | Err(Error::NotFound(_)) => {}
                 Err(error) => return Err(error),
             }
@@ -167,13 +182,14 @@ impl NotesFolder {
     }
 }
 
-/// A note without content is deleted, unless the user has written in it.
+/// A note without content is deleted, unless the user has written in it. Its file's ticks are added to `ticks`.
 fn write_note(
     folder: &Path,
     period: Period,
     note: &str,
     has_content: bool,
     may_create: bool,
+    ticks: &mut Vec<Tick>,
 ) -> io::Result<()> {
     let (mut free_path, mut has_note) = (None, false);
     for path in files::paths_of(folder, period) {
@@ -183,6 +199,7 @@ fn write_note(
         };
         let Some(edits) = UsersEdits::of(&old) else { continue };
         has_note = true;
+        ticks.extend_from_slice(&edits.ticks);
         let new = edits.applied_to(note);
         if !has_content && !edits.has_text() {
             fs::remove_file(&path)?;
