@@ -1,11 +1,14 @@
 """Search, sharing and other products' files, through the commands and on the real text model."""
 
+import asyncio
+import json
+import re
 import subprocess
 
 import pytest
 
 from bench import client, questions, search
-from support import ROOT, eventually
+from support import ROOT, call, eventually
 
 FILES = ROOT / "crates/formats/tests/files"
 
@@ -23,16 +26,34 @@ def everyday(home):
 
 
 def test_everyday_questions_find_their_conversation_and_absent_things_nothing_sure(home, everyday):
-    with client.connect(home.path) as call:
-        first, among_five, _, rows = (ratio.value for ratio in search.score(call, everyday.questions))
-        names, topics = (ratio.value for ratio in search.score_absent(call, everyday))
+    with client.connect(home.path) as daemon:
+        first, among_five, _, rows = (ratio.value for ratio in search.score(daemon, everyday.questions))
+        names, topics = (ratio.value for ratio in search.score_absent(daemon, everyday))
     assert first >= 0.85 and among_five >= 0.95 and rows >= 0.8
     assert names >= 0.9 and topics >= 0.9
 
 
-def test_a_packet_has_the_talk_that_changed_the_plan_without_naming_it(home):
-    home.ok("import", ROOT / "tests/everyday/changes.memories.jsonl")
-    assert "Make it the 26th" in home.ok("recall", "When is the launch?")
+def test_an_assistant_reads_over_mcp_and_a_question_then_gets_the_latest_word(home):
+    talks = {"2026-03-02": "The launch is on March 12.", "2026-03-04": "Make it the 26th."}
+    home.import_records(*({"started_at": day, "lines": [{"text": text}]} for day, text in talks.items()))
+    home.start("--no-mic", EARMARK_ASR_MODEL="tiny")
+
+    async def catch_up():
+        async with home.assistant("--tools", "all") as assistant:
+            assert "get_unread" in (await assistant.get_prompt("catch_up")).messages[0].content.text
+            for day in (12, 26):
+                task = await call(assistant, "get_unread")
+                known = "".join(re.findall(r"<known_statements>\n(\w+)", task.split("</instructions>")[1]))
+                statement = {"lines": [1], "text": f"The launch is on March {day}.", "replaces": known}
+                reading = json.dumps({"title": "Launch", "summary": "A launch.", "statements": [statement]})
+                await call(
+                    assistant, "save_reading", part=re.search('part="(.+?)"', task)[1], reading=reading
+                )
+
+    asyncio.run(catch_up())
+    packet = home.ok("recall", "When do we go live?")
+    assert packet.index("Make it the 26th") < packet.index('replaced_on="2026-03-04"')
+    assert "nothing is unread" in home.ok("status")
 
 
 def test_the_first_search_after_a_start_waits_for_the_text_model(home, everyday):
