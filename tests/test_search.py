@@ -64,8 +64,9 @@ def test_the_first_search_after_a_start_waits_for_the_text_model(home, everyday)
     assert home.json("search", "adopted a kitten")["hits"][0]["memory"]["id"] == "zh-cat"
 
 
-def test_commitments_and_the_day_need_no_daemon(home, everyday):
+def test_search_commitments_and_the_day_need_no_daemon(home, everyday):
     home.stop()
+    assert home.json("search", "adopted a kitten")["hits"][0]["memory"]["id"] == "zh-cat"
     # The talk is on the evening of the 1st in UTC, which is the 2nd in the tests' zone.
     listed = home.json("commitments", "--time-from", "2026-03-02", "--time-to", "2026-03-02")
     [flights] = listed["commitments"]

@@ -69,9 +69,13 @@ impl EmbeddingProgress {
         self.wait_for(revisions)
     }
 
-    /// Waits while a daemon that has just started reads the text model from the disk.
+    /// Waits while a daemon that has just started reads the text model from the disk. A command loads it now.
     pub fn wait_for_load(&self) {
-        let ModelLoading::InBackgroundSince(began) = self.loading else { return };
+        let ModelLoading::InBackgroundSince(began) = self.loading else {
+            // Without the model, the search goes by words, and says so.
+            self.text_model.load().ok();
+            return;
+        };
         let waiter = self.shutdown.waiter(&[self.text_model.load_ended()]);
         while self.text_model.outcome().is_none()
             && self.clock.uptime() - began < LOAD_TIMEOUT
