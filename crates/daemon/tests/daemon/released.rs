@@ -83,8 +83,13 @@ fn the_home_has_all_its_memories_and_finds_them_by_words_and_by_new_vectors() {
         let earmark = released_home(release);
         assert_exports_all_released_records(release, &earmark);
         assert_eq!(earmark.search_ids(query("tulips")), ["garden"]);
-        assert_eq!(earmark.search_ids(query("房租"))[0], "rent");
+        assert!(earmark.search_ids(query("房租")).contains(&"rent".to_owned()));
         wait_until(|| earmark.search_ids(query("dog")) == ["garden"]);
+
+        // The second release has a talk about the landlord. The order is settled once both talks have vectors.
+        wait_until(|| earmark.status().memories_to_embed == 0);
+        let about_rent: &[&str] = if release == SECOND_RELEASE { &["rent", "my2hdbvt"] } else { &["rent"] };
+        assert_eq!(earmark.search_ids(query("房租")), about_rent);
         assert!(earmark.status().backlog_seconds > 3.0);
     }
 }
