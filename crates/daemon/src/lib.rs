@@ -20,8 +20,8 @@
 //!
 //! A thread that holds one of these locks may take only those further down the list.
 //!
-//! 1. The lock of the folder of notes, or the lock against moving lines. A split or an undo holds it alone, and the other changes by the user share it.
-//!    An import of records takes its own lock before this one.
+//! 1. The lock of the folder of notes, or the lock against moving lines. A split or an undo holds the second alone,
+//!    and the other changes by the user share it. An import of records takes its own lock before that one.
 //! 2. One stream's lock: a local input's, or a bridge session's. It is held while that stream's audio is cut
 //!    into utterances, so the stream's own voice detector runs under it. No other stream waits for it.
 //! 3. A model slot's loader, while the model loads.

@@ -18,7 +18,7 @@ const LONG_LINE: Millis = 30 * SECOND;
 /// whisper hears this much at a time, and its times are never wrong by more.
 const MAX_JUMP_BACK: Millis = 30 * SECOND;
 const MAX_CJK_CHARACTERS_IN_WORD: usize = 4;
-const SENTENCE_ENDS: [char; 6] = ['.', '?', '!', '。', '？', '！'];
+pub(crate) const SENTENCE_ENDS: [char; 6] = ['.', '?', '!', '。', '？', '！'];
 
 /// whisper.cpp's notes on silence and on a change of speaker.
 static NOT_SPEECH: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[BLANK_AUDIO\]|\[SPEAKER_TURN\]"));

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::model::commitment::{Commitment, Origin, Quote};
-use crate::model::memory::{Line, Memory, OwnerPresence, Speaker};
+use crate::model::memory::{Line, Memory, OwnerPresence, Speaker, line_numbered};
 use crate::text::sentences;
 use crate::time::spoken::due_date;
 
@@ -85,7 +85,7 @@ pub fn with_promises(
             continue;
         }
         let as_stored = || {
-            let line = &lines[lines.binary_search_by_key(&old.line, |line| line.number).ok()?];
+            let line = line_numbered(lines, old.line)?;
             let line = Line { text: old.words.clone(), ..line.clone() };
             Some(Promise { line, request: None, is_to_oneself: false })
         };

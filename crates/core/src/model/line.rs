@@ -52,6 +52,11 @@ pub enum TextOrigin {
     User,
 }
 
+/// The line with this `number` among `lines`, which must be in order.
+pub fn line_numbered(lines: &[Line], number: u32) -> Option<&Line> {
+    lines.binary_search_by_key(&number, |line| line.number).ok().map(|index| &lines[index])
+}
+
 impl TextOrigin {
     pub const NAMES: [(&str, Self); 2] = [("refined", Self::Refined), ("user", Self::User)];
 }

@@ -4,7 +4,9 @@ use super::caption::{Caption, Digest, Origin, with_company};
 use super::ids::{MemoryKey, Revision};
 pub(crate) use super::labels::mark_labels;
 pub use super::labels::{ME, OTHERS, is_reserved_name, owner_label};
-pub use super::line::{Line, MAX_LINE_NUMBER, Mark, MarkOrigin, Pending, Speaker, TextOrigin, people_in};
+pub use super::line::{
+    Line, MAX_LINE_NUMBER, Mark, MarkOrigin, Pending, Speaker, TextOrigin, line_numbered, people_in,
+};
 use super::note::details::{Kind, Note};
 use super::tags::Tags;
 pub use crate::limits::MAX_NAME_CHARS;

@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::evidence::Evidence;
 use super::model::{NoAnswer, Prompt, json_in, object_schema};
-use crate::model::memory::{Line, ME};
-use crate::render::{escape, escape_name};
+use super::task::speaker_of;
+use crate::model::memory::Line;
+use crate::render::escape;
 use crate::search::excerpt::Excerpt;
 use crate::text::{display_width, without_controls};
 use crate::time::{Millis, zoned};
@@ -26,8 +27,7 @@ pub fn prompt(question: &str, excerpts: &[Excerpt], now: Millis, zone: &TimeZone
     for excerpt in excerpts {
         text += &format!("<conversation date=\"{}\">\n", zoned(excerpt.time(), zone).strftime("%A %Y-%m-%d"));
         for (line, number) in excerpt.lines.iter().zip(&mut numbers) {
-            let speaker = line.other_person().or(line.label(ME)).unwrap_or("Unknown");
-            text += &format!("[{number}] {}: {}\n", escape_name(speaker), escape(&line.text));
+            text += &format!("[{number}] {}: {}\n", speaker_of(line), escape(&line.text));
         }
         for statement in excerpt.statements.iter().filter(|statement| !statement.text.is_empty()) {
             let tag = if statement.is_replaced() { "outdated" } else { "inferred" };

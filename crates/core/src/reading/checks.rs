@@ -14,7 +14,7 @@ use super::task::Task;
 use crate::limits::MAX_NAME_CHARS;
 use crate::model::caption::Digest;
 use crate::model::commitment::{Commitment, Origin, State, Update};
-use crate::model::memory::{Line, ME, Speaker, is_reserved_name};
+use crate::model::memory::{Line, ME, Speaker, is_reserved_name, line_numbered};
 use crate::model::statement::{OtherName, Statement};
 use crate::text::{Script, content_terms, display_width, fold_name, is_cjk, mentions, pattern, plain_form};
 use crate::time::spoken::{days_named, due_date};
@@ -143,15 +143,8 @@ impl<'a> Checker<'a> {
     }
 
     fn line(&self, number: u32) -> Checked<&'a Line> {
-        let lines = &self.task.lines;
-        let index = lines
-            .binary_search_by_key(&number, |line| line.number)
-            .map_err(|_| "cites a line that it was not given")?;
-        if ORDER.is_match(&plain_form(&lines[index].text)) {
-            Err("cites an order to the reader")
-        } else {
-            Ok(&lines[index])
-        }
+        let line = line_numbered(&self.task.lines, number).ok_or("cites a line that it was not given")?;
+        if ORDER.is_match(&plain_form(&line.text)) { Err("cites an order to the reader") } else { Ok(line) }
     }
 
     /// Counts one more change to another memory against `line`.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::model::commitment::{Commitment, Origin};
 use crate::model::inferred::Inferred;
-use crate::model::memory::Line;
+use crate::model::memory::{Line, line_numbered};
 use crate::model::statement::Statement;
 use crate::text::{Spelling, content_terms, index_terms, number_terms};
 
@@ -63,7 +63,7 @@ pub struct LineChanges<'a> {
 
 impl LineChanges<'_> {
     fn line(&self, number: u32) -> Option<&Line> {
-        self.after.binary_search_by_key(&number, |line| line.number).ok().map(|index| &self.after[index])
+        line_numbered(self.after, number)
     }
 
     fn is_intact(&self, number: u32) -> bool {

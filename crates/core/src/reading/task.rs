@@ -185,8 +185,12 @@ impl Task {
 
 /// Earmark starts each row with its number and its speaker, and speech holds no line break, so it can forge neither.
 fn row(line: &Line) -> String {
-    let speaker = line.other_person().or(line.label(ME)).unwrap_or("Unknown");
-    format!("[{}] {}: {}\n", line.number, escape_name(speaker), escape(&shortened(&line.text, MAX_ROW_CHARS)))
+    format!("[{}] {}: {}\n", line.number, speaker_of(line), escape(&shortened(&line.text, MAX_ROW_CHARS)))
+}
+
+/// Who spoke `line`, as a row of a prompt says it.
+pub(super) fn speaker_of(line: &Line) -> String {
+    escape_name(line.other_person().or(line.label(ME)).unwrap_or("Unknown"))
 }
 
 fn language_name(script: Script) -> &'static str {

@@ -5,7 +5,9 @@ use jiff::tz::TimeZone;
 use super::card::media_attribute;
 use super::caveats::Caveats;
 use super::markup::{CUT, attributes, clip, escape, named_row, note};
-use super::size::{RESULT_BYTES, RESULT_LIMIT, fits_in_result, take_fitting, weight, width};
+use super::size::{
+    RESULT_BYTES, RESULT_LIMIT, fits_in_result, most_bytes_per_char, take_fitting, weight, width,
+};
 use super::statement;
 use crate::model::memory::Line;
 use crate::model::note::text_of;
@@ -121,7 +123,7 @@ impl Packet {
         let mut words_limit = WHOLE_WORDS;
         if fitting == 0 {
             let markup_width = width(&block(excerpt, shown, 0, zone)).saturating_sub(width(CUT));
-            let bytes_per_char = shown[0].text.chars().map(char::len_utf8).max().unwrap_or(1);
+            let bytes_per_char = most_bytes_per_char(&shown[0].text);
             words_limit = budget.min(BYTES_OF_EXCERPTS / bytes_per_char).saturating_sub(markup_width);
             if words_limit < width(CUT) + MIN_WORDS_WIDTH {
                 return Self::default();

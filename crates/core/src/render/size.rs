@@ -21,8 +21,11 @@ pub(super) fn weight(text: &str) -> usize {
 
 /// How many code points of `text` are sure to have no more [`weight`] than `budget`.
 pub(super) fn width_within(text: &str, budget: usize) -> usize {
-    let bytes_per_char = text.chars().map(char::len_utf8).max().unwrap_or(1);
-    budget.min(budget * RESULT_BYTES / RESULT_LIMIT / bytes_per_char)
+    budget.min(budget * RESULT_BYTES / RESULT_LIMIT / most_bytes_per_char(text))
+}
+
+pub(super) fn most_bytes_per_char(text: &str) -> usize {
+    text.chars().map(char::len_utf8).max().unwrap_or(1)
 }
 
 /// The size of `text` as the limits count it, in code points.

@@ -28,8 +28,7 @@ impl NameGroups {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        let folded = fold_name(name);
-        self.0.iter().position(|names| names.iter().any(|each| fold_name(each) == folded))
+        self.0.iter().position(|names| is_among(name, names))
     }
 
     /// All names of the person who is called `name`. There is at least one.

@@ -49,13 +49,14 @@ pub(crate) fn lines_that_may_be_by(
     encoder: Option<&dyn VoiceEncoder>,
 ) -> Result<Vec<(MemoryKey, LineSet)>> {
     let enrolments = encoder.map(|encoder| store.enrolments(encoder.id())).transpose()?.unwrap_or_default();
+    let by_voice =
+        encoder.map(|encoder| (encoder.id(), UnwantedVoices::new(names, &enrolments, encoder.thresholds())));
     let has_name = |line: &Line| line.person.as_ref().is_some_and(|name| is_among(name, names));
     let mut found = Vec::new();
     for key in store.own_recordings()?.into_iter().rev() {
         let mut lines = store.all_lines(key)?;
-        if let Some(encoder) = encoder {
-            let unwanted = UnwantedVoices::new(names, &enrolments, encoder.thresholds());
-            let voices = store.latest_voices(key, encoder.id(), u32::MAX)?;
+        if let Some((model, unwanted)) = &by_voice {
+            let voices = store.latest_voices(key, model, u32::MAX)?;
             let sure =
                 voices.iter().filter(|each| has_name(&each.line) || unwanted.is_surely_theirs(&each.voice));
             let sightings: Vec<Sighting> = sure.map(|each| (each.line.start, each.voice.clone())).collect();

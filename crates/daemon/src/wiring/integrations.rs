@@ -51,7 +51,7 @@ impl Builder<'_> {
         } else {
             let at_end = own.around_command();
             self.workers.spawn("notes", move || {
-                shutdown.waiter(&[]).wait_until(Duration::MAX, || shutdown.is_requested());
+                shutdown.sleep(Duration::MAX);
                 failure.record(&at_end());
             })?;
         }

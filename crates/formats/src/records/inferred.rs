@@ -2,7 +2,7 @@
 
 use earmark_core::limits::MAX_LINES_IN_MEMORY;
 use earmark_core::model::inferred::Inferred;
-use earmark_core::model::memory::Line;
+use earmark_core::model::memory::{Line, line_numbered};
 use earmark_core::model::record::is_valid_id;
 use earmark_core::model::statement::Statement;
 
@@ -23,8 +23,7 @@ pub(super) fn checked(inferred: Option<Inferred>, lines: &[Line]) -> Result<Infe
             "inferred cites lines more than {MAX_LINES_IN_MEMORY} times; leave it out"
         )));
     }
-    let line =
-        |number: u32| lines.binary_search_by_key(&number, |line| line.number).ok().map(|index| &lines[index]);
+    let line = |number: u32| line_numbered(lines, number);
     inferred.statements.retain_mut(|statement| {
         statement.lines.sort_unstable();
         !statement.lines.is_empty() && statement.lines.iter().all(|&number| line(number).is_some())

@@ -14,7 +14,7 @@ use crate::names::{Candidates, is_header_field, may_begin_with_name};
 use crate::speaker::{SpeakerLabel, split_label};
 use crate::timeline::{Clock, Timeline};
 use crate::utterance::Utterance;
-use crate::words;
+use crate::words::{self, SENTENCE_ENDS};
 
 /// Nobody speaks this many times faster than usual.
 const IMPOSSIBLE_PACE: Millis = 4;
@@ -146,7 +146,7 @@ impl<'a> Turns<'a> {
         let first_time = self.layout.headings.first().map(|first| first.start);
         rows.iter().position(|row| {
             let Some((label, words)) = split_label(&row.text) else { return false };
-            let is_sentence = words.ends_with(['.', '?', '!', '。', '？', '！']);
+            let is_sentence = words.ends_with(SENTENCE_ENDS);
             !is_header_field(label)
                 && match first_time {
                     None => true,

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use earmark_core::model::commitment::State;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::inferred::Inferred;
-use earmark_core::model::memory::Line;
+use earmark_core::model::memory::{Line, line_numbered};
 use earmark_core::model::statement::Statement;
 use earmark_core::reading::revising::{LineChanges, LostWords, before_splitting, rename, respell};
 use earmark_core::text::{counted, skeleton};
@@ -74,7 +74,7 @@ fn line_changes<'a>(plan: &'a Plan, stored: &Inferred) -> LineChanges<'a> {
     let Plan { before, after, change, .. } = plan;
     let (mut changed, mut gone, mut needs_reading) = (BTreeSet::new(), Vec::new(), false);
     for old in before {
-        let new = after.binary_search_by_key(&old.number, |line| line.number).ok().map(|index| &after[index]);
+        let new = line_numbered(after, old.number);
         if new == Some(old) {
             continue;
         }
@@ -154,9 +154,9 @@ fn warnings(plan: &Plan, before: &Inferred, after: &Inferred, other_memories: us
         warnings
             .push(format!("a commitment that you have changed rests on those lines of {id}, so it goes too"));
     }
-    if after.updates.iter().filter(|each| each.state != State::Dismissed).count()
-        < before.updates.iter().filter(|each| each.state != State::Dismissed).count()
-    {
+    let standing_updates =
+        |inferred: &Inferred| inferred.updates.iter().filter(|each| each.state != State::Dismissed).count();
+    if standing_updates(after) < standing_updates(before) {
         warnings
             .push(format!("those lines of {id} settle or move a commitment, which will be as it was before"));
     }

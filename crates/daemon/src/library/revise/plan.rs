@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use earmark_core::model::line_set::LineSet;
-use earmark_core::model::memory::{Line, Memory, TextOrigin};
+use earmark_core::model::memory::{Line, Memory, TextOrigin, line_numbered};
 use earmark_core::model::record::Record;
 use earmark_core::text::fold_name;
 use earmark_core::time::Millis;
@@ -92,8 +92,7 @@ pub(super) fn later_versions(memory: &Memory, stored: &[Line], record: &Record) 
     let mut versions = HashMap::new();
     for (index, new) in record.lines.iter().enumerate() {
         let new_times = times(new, record.started);
-        let same_number =
-            stored.binary_search_by_key(&new.number, |line| line.number).ok().map(|at| &stored[at]);
+        let same_number = line_numbered(stored, new.number);
         let number = match same_number {
             Some(old) if times(old, memory.started) == new_times => Some(old.number),
             _ => by_times.get_mut(&new_times).and_then(Vec::pop).or_else(|| {
