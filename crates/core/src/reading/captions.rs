@@ -11,8 +11,6 @@ use crate::text::{Script, content_terms, display_width};
 /// The widest title and summary, as a [`display_width`].
 const MAX_TITLE_WIDTH: usize = 120;
 const MAX_SUMMARY_WIDTH: usize = 1000;
-/// Even a free paraphrase takes at least this fraction of its content terms from the transcript.
-const MIN_FRACTION_FROM_TRANSCRIPT: f32 = 0.3;
 /// When less than this fraction of a summary's terms are distinct, the model is stuck in a loop.
 const MIN_DISTINCT_FRACTION: f32 = 0.4;
 
@@ -30,7 +28,6 @@ pub(super) fn check(
     let both = format!("{title}. {summary}");
     let terms = content_terms(summary);
     let distinct_terms: BTreeSet<&String> = terms.iter().collect();
-    let terms_from_transcript = distinct_terms.iter().filter(|term| said.has_term(term)).count();
     let script = Script::of([both.as_str()]);
     // A title may have a capital on each word, so only a name that another memory could have lent is looked for there.
     let is_lent = |name: &String| task.statements.iter().any(|known| known.statement.text.contains(name));
@@ -42,7 +39,7 @@ pub(super) fn check(
         Err("repeats itself")
     } else if task.lines.iter().all(|line| Script::of([line.text.as_str()]) != script) {
         Err("is in another language")
-    } else if (terms_from_transcript as f32) < MIN_FRACTION_FROM_TRANSCRIPT * distinct_terms.len() as f32 {
+    } else if !said.is_source_of(summary) {
         Err("is not about the conversation")
     } else if !said.missing_numbers(&both).is_empty() {
         Err("has a number that was not said")

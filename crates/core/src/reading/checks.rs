@@ -16,7 +16,9 @@ use crate::model::caption::Digest;
 use crate::model::commitment::{Commitment, Origin, State, Update};
 use crate::model::memory::{Line, ME, Speaker, is_reserved_name, line_numbered};
 use crate::model::statement::{OtherName, Statement};
-use crate::text::{Script, content_terms, display_width, fold_name, is_cjk, mentions, pattern, plain_form};
+use crate::text::{
+    Script, content_terms, display_width, fold_name, is_cjk, mentions, pattern, plain_form, skeleton,
+};
 use crate::time::spoken::{days_named, due_date};
 
 /// A statement or a task that is wider than this is no single sentence.
@@ -74,11 +76,13 @@ impl Reading {
 pub fn check(reply: &Reply, task: &Task) -> Reading {
     let mut said = Evidence::of_lines(&task.lines, &task.zone);
     said.add_text(&task.people.join(", "));
+    let known_versions = task.statements.iter().flat_map(|known| known.statement.versions());
     let mut checker = Checker {
         task,
         said,
         changes: BTreeMap::new(),
         replaced: BTreeSet::new(),
+        sentences: known_versions.map(|text| skeleton(text)).collect(),
         statements: Vec::new(),
         lost_part: None,
         dropped: Vec::new(),
@@ -113,6 +117,8 @@ struct Checker<'a> {
     /// How many items of other memories each line has changed so far.
     changes: BTreeMap<u32, usize>,
     replaced: BTreeSet<String>,
+    /// The letters and digits of each statement that is known or has passed.
+    sentences: BTreeSet<String>,
     /// The statements of the reply that have passed.
     statements: Vec<Statement>,
     /// What has been left out of the item that is being checked, and why.
@@ -162,14 +168,17 @@ impl<'a> Checker<'a> {
         // Words can be checked only in the script in which they were spoken.
         let mut versions: Vec<&String> = [&claim.text].into_iter().chain(&claim.translations).collect();
         versions.retain(|text| !text.is_empty() && display_width(text) <= MAX_SENTENCE_WIDTH);
-        let spoken =
-            Evidence::of_text(&Vec::from_iter(cited.iter().map(|line| line.text.as_str())).join("\n"));
+        let cited_text = Vec::from_iter(cited.iter().map(|line| line.text.as_str())).join("\n");
+        let spoken = Evidence::of_text(&cited_text);
         let main = versions
             .iter()
             .position(|text| is_in_script_of(text, &cited) && spoken.shares_something_with(text));
         let text = versions.remove(main.ok_or("has no word of its lines, or is too long")?);
         if wrongly_names_the_user(text, self.task) {
             return Err("names the user, though no line is marked as theirs");
+        }
+        if self.sentences.contains(&skeleton(text)) {
+            return Err("only repeats another statement");
         }
 
         let replaced = self.replaced_by(claim, cited[0].number);
@@ -178,6 +187,14 @@ impl<'a> Checker<'a> {
                 Some("its link: it must name the same matter as a known statement that no other replaces");
         }
         let replaced_text = replaced.map(Statement::all_text).unwrap_or_default();
+        if replaced.is_none() && !self.said.is_source_of(text) {
+            return Err("has too few words of the conversation");
+        }
+        // A small model restates the old price, and cites the line with the new one.
+        let omits_a_number = !Evidence::of_text(text).missing_numbers(&cited_text).is_empty();
+        if replaced.is_some() && omits_a_number && !spoken.adds_to(&Evidence::of_text(&replaced_text), text) {
+            return Err("keeps the old value, though its lines have another number");
+        }
         let support = |cited: &[&Line]| {
             let mut evidence = Evidence::of_lines(cited.iter().copied(), &self.task.zone);
             evidence.add_text(&replaced_text);
@@ -202,6 +219,8 @@ impl<'a> Checker<'a> {
         rests_on.extend(self.lenders_of_names(text, &replaced_text)?);
         let is_matter_sound = display_width(&claim.matter) <= MAX_SENTENCE_WIDTH / 4
             && support.missing_numbers(&claim.matter).is_empty();
+        self.sentences.insert(skeleton(text));
+        self.replaced.extend(replaced.map(|old| old.id.clone()));
         Ok(Statement {
             matter_id: replaced.map(|old| old.matter_id.clone()).unwrap_or_default(),
             matter: if is_matter_sound { claim.matter.clone() } else { String::new() },
@@ -222,8 +241,7 @@ impl<'a> Checker<'a> {
             .into_iter()
             .any(|own| old.versions().any(|theirs| have_words_in_common(own, theirs)));
         // Of two that claim one place, the second would seem to replace the first.
-        let is_linked =
-            is_same_matter && self.count_change(line).is_ok() && self.replaced.insert(old.id.clone());
+        let is_linked = is_same_matter && !self.replaced.contains(&old.id) && self.count_change(line).is_ok();
         if is_linked { Some(old) } else { None }
     }
 

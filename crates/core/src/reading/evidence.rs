@@ -10,9 +10,11 @@ use crate::text::{
     Name, content_terms, index_terms, is_calendar_word, number_terms, numbers_in, plain_form,
     possible_values, proper_words, stem,
 };
-use crate::time::spoken::days_named;
+use crate::time::spoken::{MONTHS, days_named};
 use crate::time::zoned;
 
+/// Even a free paraphrase takes at least this fraction of its content terms from what was said.
+const MIN_FRACTION_SAID: f32 = 0.3;
 /// Words that stand for a number in a time of day or an amount.
 const IMPLIED_NUMBERS: [(&str, &str); 8] = [
     ("half", "30 0.5 1.5 50"),
@@ -111,6 +113,23 @@ impl Evidence {
         names
     }
 
+    /// Whether enough of the words of `text` were said. A number counts however it was written.
+    pub fn is_source_of(&self, text: &str) -> bool {
+        let mut words = BTreeSet::from_iter(content_terms(text));
+        words.retain(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+        let numbers = Self::default().missing_numbers(text).len();
+        let said = words.intersection(&self.terms).count() + numbers - self.missing_numbers(text).len();
+        said as f32 >= MIN_FRACTION_SAID * (words.len() + numbers) as f32
+    }
+
+    /// Whether `text` has a word or a number that was said, and that `earlier` lacks.
+    pub fn adds_to(&self, earlier: &Self, text: &str) -> bool {
+        let is_new_word = |term: &String| self.terms.contains(term) && !earlier.terms.contains(term);
+        let not_said = self.missing_numbers(text);
+        content_terms(text).iter().any(is_new_word)
+            || earlier.missing_numbers(text).iter().any(|number| !not_said.contains(number))
+    }
+
     /// Whether `text` has a word or a number in common with what was said.
     pub fn shares_something_with(&self, text: &str) -> bool {
         content_terms(text).iter().any(|term| self.terms.contains(term))
@@ -120,7 +139,5 @@ impl Evidence {
 
 /// The number of each month that is named in English, since a Chinese sentence writes it as a number.
 fn months_in(plain: &str) -> impl Iterator<Item = usize> {
-    const MONTHS: &str =
-        "january february march april may june july august september october november december";
-    (1..).zip(MONTHS.split(' ')).filter(|(_, name)| plain.contains(name)).map(|(number, _)| number)
+    (1..).zip(MONTHS.split('|')).filter(|(_, name)| plain.contains(name)).map(|(number, _)| number)
 }

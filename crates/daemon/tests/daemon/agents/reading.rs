@@ -66,6 +66,38 @@ fn a_line_that_gives_orders_changes_nothing_in_other_memories() {
 }
 
 #[test]
+fn a_known_statement_that_is_copied_or_restated_does_not_pass_for_the_latest_word() {
+    let earmark = roof(DEFAULT_SETUP);
+    let price = earmark.state("roof", "The roof costs 46,200.", json!({"lines": [1, 2]}));
+    earmark.import_records([
+        talk("again", "2026-03-03 09:00", &["Wren: The roof is 39,000 now.", "Wren: Or it was."]),
+        talk("off", "2026-03-04 09:00", &["Wren: The roof is off."]),
+    ]);
+    let statements = [
+        json!({"lines": [1], "text": "The roof costs 46,200!", "replaces": price}),
+        json!({"lines": [1], "text": "The roof comes to 46,200.", "replaces": price}),
+        json!({"lines": [1], "text": "The slate roof of the garden shed leaks."}),
+        json!({"lines": [1], "text": "The roof costs 39,000.", "replaces": price}),
+        json!({"lines": [1], "text": "The roof costs 39,000."}),
+    ];
+    assert_eq!(
+        earmark.read_next("again", json!({"statements": statements})),
+        [
+            "statement 1 only repeats another statement",
+            "statement 2 keeps the old value, though its lines have another number",
+            "statement 3 has too few words of the conversation",
+            "statement 5 only repeats another statement",
+        ]
+    );
+    assert_eq!(earmark.statements("roof")[0].replaced_by.as_ref().unwrap().memory_id, "again");
+
+    // A change that brings no number may keep the old one.
+    let new_price = earmark.statements("again").remove(0).id;
+    earmark.state("off", "The roof for 39,000 is off.", json!({"lines": [1], "replaces": new_price}));
+    assert_eq!(earmark.statements("again")[0].replaced_by.as_ref().unwrap().memory_id, "off");
+}
+
+#[test]
 fn a_reader_that_finds_facts_and_no_promise_cannot_dismiss_what_the_rules_found() {
     let earmark = Earmark::new();
     earmark.import_records([talk("m", "2026-03-02 09:00", &["Me: I'll pay the roofer on Friday."])]);
