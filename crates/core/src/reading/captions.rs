@@ -54,10 +54,16 @@ pub(super) fn check(
 }
 
 pub(super) fn wrongly_names_the_user(text: &str, task: &Task) -> bool {
-    let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
-    // 我 is "I", but 我们 is "we".
-    let names_the_user = words.any(|word| word == ME || word == "I")
-        || text.to_lowercase().contains("the user")
-        || text.replace("我们", "").contains('我');
+    let names_the_user =
+        says_i(text) || words_of(text).any(|word| word == ME) || text.to_lowercase().contains("the user");
     names_the_user && task.lines.iter().all(|line| line.speaker() != Some(Speaker::Me))
+}
+
+pub(super) fn says_i(text: &str) -> bool {
+    // 我 is "I", but 我们 is "we".
+    words_of(text).any(|word| word == "I") || text.replace("我们", "").contains('我')
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphabetic())
 }

@@ -98,6 +98,57 @@ fn a_known_statement_that_is_copied_or_restated_does_not_pass_for_the_latest_wor
 }
 
 #[test]
+fn a_change_in_other_words_is_linked_by_its_matter() {
+    let earmark = roof(DEFAULT_SETUP);
+    let text = "Wren says that the roof comes to 46,200, which is fine.";
+    let price = earmark.state("roof", text, json!({"lines": [1, 2, 3], "matter": "roof"}));
+    let rows = ["Kim: Cheaper slate brings the roof down, 39,000 total.", "Kim: Lunch is at one."];
+    earmark.import_records([talk("again", "2026-03-03 09:00", &rows)]);
+    let claim =
+        |line: u32, text: &str| json!({"lines": [line], "matter": "roof", "text": text, "replaces": price});
+    let statements =
+        [claim(2, "Lunch is at one."), claim(1, "Cheaper slate brings the roof total down to 39,000.")];
+    let dropped = earmark.read_next("again", json!({"statements": statements}));
+    assert!(dropped.len() == 1 && dropped[0].starts_with("of statement 1, only its link"), "{dropped:?}");
+    assert_eq!(earmark.statements("roof")[0].replaced_by.as_ref().unwrap().line, 1);
+}
+
+#[test]
+fn a_reader_cannot_give_the_user_what_another_speaker_said_or_list_a_promise_twice() {
+    let earmark = Earmark::new();
+    let rows = [
+        "Wren: I have a dentist appointment.",
+        "Wren: I left you the gate key.",
+        "Me: Did you look at the gutter?",
+        "Me: I like the green tile for the kitchen wall.",
+        "Wren: Good choice.",
+        "Me: I'll choose the tile by Friday.",
+    ];
+    earmark.import_records([talk("m", "2026-03-02 09:00", &rows)]);
+    let reading = json!({
+        "statements": [
+            {"lines": [1], "text": "I have a dentist appointment."},
+            {"lines": [2], "text": "I was left the gate key by Wren."},
+        ],
+        "commitments": [
+            {"line": 3, "task": "look at the gutter", "by": "Wren"},
+            {"line": 2, "task": "leave the key", "by": "Me"},
+            {"line": 4, "task": "choose the tile", "by": "Me", "to": "the kitchen wall", "due": "by Friday"},
+        ],
+    });
+    assert_eq!(
+        earmark.read_next("m", reading),
+        [
+            "statement 1 says \"I\" for another speaker; name that speaker",
+            "commitment 1 cites another speaker's line; cite the one in which it is undertaken",
+            "commitment 2 cites another speaker's line; cite the one in which it is undertaken",
+        ]
+    );
+    let open = earmark.commitments_in("open");
+    assert_eq!(Vec::from_iter(open.iter().map(|each| (each.line, each.to()))), [(6, "Wren")]);
+}
+
+#[test]
 fn a_reader_that_finds_facts_and_no_promise_cannot_dismiss_what_the_rules_found() {
     let earmark = Earmark::new();
     earmark.import_records([talk("m", "2026-03-02 09:00", &["Me: I'll pay the roofer on Friday."])]);
