@@ -6,6 +6,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +19,8 @@ from bench.scoring import Ratio
 # Each set's zone, and the time at which its questions are asked.
 SETS = {"clinic": ("America/Toronto", "2026-02-20 09:00"), "export": ("Asia/Shanghai", "2026-05-29 09:00")}
 BUDGET_CHARS = 4000
+# An assistant reads only when it is asked to, so the latest talks are often unread.
+READ_FRACTIONS = [1.0, 0.75, 0.5]
 ANSWER_MEASURES = ("recall_context", "Outdated alone", "search_memory", "Outdated alone", "Right replaces")
 COMMITMENT_MEASURES = ("Precision", "Recall", "Due dates", "States", "Closed while open")
 
@@ -118,26 +121,36 @@ def _score_commitments(call: client.Client, promises: list[Any]) -> list[object]
     return [f"{ratio.part:.0f} of {ratio.whole:.0f}" for ratio in ratios]
 
 
+def _read_in_part(file: Path, unread: Path, fraction: float) -> str:
+    """The records of a set in which only that fraction of the conversations has been read, oldest first."""
+    read = json_lines(file)
+    count = round(fraction * len(read))
+    return "".join(json.dumps(record) + "\n" for record in read[:count] + json_lines(unread)[count:])
+
+
 def measure(folder: Path, readings: Path | None) -> None:
     """With EARMARK_SUMMARY_URL set, that endpoint reads first. `readings` has exports of read sets."""
     answers: list[list[object]] = []
     commitments: list[list[object]] = []
-    for name, (zone, asked_at) in SETS.items():
+    for (name, (zone, asked_at)), fraction in product(SETS.items(), READ_FRACTIONS if readings else [1.0]):
         file = (readings or folder) / f"{name}.memories.jsonl"
         if not file.exists():
             continue
         questions = _questions(folder / f"{name}.questions.jsonl")
         settings = {"EARMARK_ASR_MODEL": "tiny", "EARMARK_TIMEZONE": zone} | _clock_at(zone, asked_at)
         with daemon.in_temporary_home(**settings) as earmark:
-            earmark.call("import", file)
+            records = earmark.home / "records.jsonl"
+            records.write_text(_read_in_part(file, folder / file.name, fraction))
+            earmark.call("import", records)
             if "EARMARK_SUMMARY_URL" in os.environ:
                 print(json.loads(earmark.call("read", "--json")))
             earmark.start("--no-mic")
             with client.connect(earmark.home) as call:
+                label = f"{name}, {fraction:.0%} read" if readings else name
                 replaces = _score_replaces(call, json_lines(file), questions)
-                answers.append([name, *_score_answers(call, questions), replaces])
+                answers.append([label, *_score_answers(call, questions), replaces])
                 commitments.append(
-                    [name, *_score_commitments(call, json_lines(folder / f"{name}.promises.jsonl"))]
+                    [label, *_score_commitments(call, json_lines(folder / f"{name}.promises.jsonl"))]
                 )
     table("The first call", ["Set", *ANSWER_MEASURES], answers)
     table("The user's commitments", ["Set", *COMMITMENT_MEASURES], commitments)

@@ -28,6 +28,9 @@ const RECENCY_WEIGHT: f32 = 0.15;
 /// match, and for being said with one of the same people.
 const LATER_SIMILARITY_WEIGHT: f32 = 0.3;
 const LATER_SAME_PERSON_BONUS: f32 = 0.1;
+/// Statements raise the scores of the memories that have them. After such a best match, a memory without statements
+/// gets this weight instead. Old talk that has been read would otherwise push out new talk that has not.
+const UNREAD_SIMILARITY_WEIGHT: f32 = 1.2;
 
 /// A passage is sure if it has this fraction of the query's words in or near it.
 const SUFFICIENT_WORDS: f32 = 0.6;
@@ -95,6 +98,7 @@ pub struct Match {
     /// Those that have anything to do with the query, best first. It is empty if only the card has.
     pub passages: Vec<ScoredPassage>,
     has_every_word: bool,
+    has_statements: bool,
     people: Vec<String>,
 }
 
@@ -120,6 +124,7 @@ impl Match {
         let Evidence { memory, people, passages, lines_of_named } = evidence;
         let words = terms.score_memory(&memory);
         let has_every_word = words.coverage == 1.0;
+        let has_statements = passages.iter().any(|(span, _)| span.statement().is_some());
         let rise = (RISE * (totals.bytes as f32 / SMALL_COLLECTION_BYTES).ln()).clamp(0.0, MAX_RISE);
         let bonus = if query.prefers_assistant && memory.is_assistants { PREFERENCE_BONUS } else { 0.0 };
 
@@ -149,7 +154,15 @@ impl Match {
         sort_best_first(&mut scored);
         scored.truncate(MAX_PASSAGES_PER_MEMORY);
         let is_sure = is_sure && !query.has_unsaid_name;
-        Some(Self { memory, score: best_score?, is_sure, passages: scored, has_every_word, people })
+        Some(Self {
+            memory,
+            score: best_score?,
+            is_sure,
+            passages: scored,
+            has_every_word,
+            has_statements,
+            people,
+        })
     }
 
     /// Puts sure matches before weak ones, and real talk before media. Then it orders by score, and then by age.
@@ -223,8 +236,13 @@ fn weigh_time(matches: &mut [Match]) {
         let is_later = other.memory.started > best.memory.started;
         let has_same_person = is_later && other.people.iter().any(|name| is_among(name, &best.people));
         let gain = recency(other) + if has_same_person { LATER_SAME_PERSON_BONUS } else { 0.0 };
+        let weight = if best.has_statements && !other.has_statements {
+            UNREAD_SIMILARITY_WEIGHT
+        } else {
+            LATER_SIMILARITY_WEIGHT
+        };
         other.raise(gain, |passage| match (&best_vector, &passage.vector) {
-            (Some(best), Some(own)) if is_later => LATER_SIMILARITY_WEIGHT * best.similarity(own).max(0.0),
+            (Some(best), Some(own)) if is_later => weight * best.similarity(own).max(0.0),
             _ => 0.0,
         });
     }
@@ -319,5 +337,15 @@ mod tests {
             .map(|(key, similarity)| by_meaning(Candidate::example(key), similarity, SMALL));
         let ranked = rank(matches.into(), Threshold::Adaptive, &TimePreference::default());
         assert_eq!(Vec::from_iter(ranked.iter().map(|each| each.memory.key.0)), [2, 3, 1]);
+    }
+
+    #[test]
+    fn after_a_best_match_that_was_read_unread_talk_passes_what_was_read() {
+        let matches =
+            [(1, 0.95, true), (2, 0.9, true), (3, 0.6, false)].map(|(key, similarity, has_statements)| {
+                Match { has_statements, ..by_meaning(Candidate::example(key), similarity, SMALL) }
+            });
+        let ranked = rank(matches.into(), Threshold::Adaptive, &TimePreference::default());
+        assert_eq!(Vec::from_iter(ranked.iter().map(|each| each.memory.key.0)), [1, 3, 2]);
     }
 }
