@@ -219,6 +219,24 @@ def test_a_reader_is_asked_once_and_its_answer_goes_with_its_lines(home, page):
         assert "19" not in page.locator("main").inner_text() and len(questions) == 1
 
 
+def test_a_promise_between_two_others_is_not_owed_to_me_on_the_page_in_the_terminal_or_in_a_brief(home, page):
+    turns = [("Kim", "I will lend Bob the van."), ("Kim", "I will book the room.")]
+    promises = [promise("van", 1, "lend Bob the van", to="Bob"), promise("room", 2, "book the room")]
+    start_with(home, read_talk("move", "2020-03-03 09:00", turns, commitments=promises))
+    visit(page, home, "Promises")
+    expect(section(page, "Owed to me").locator(".task")).to_have_text(["book the room"])
+    expect(section(page, "Between others").locator(".task")).to_have_text(["lend Bob the van"])
+    assert re.search("Owed to me.*room.*Between others.*van", home.ok("commitments"), re.DOTALL)
+    assert [each["id"] for each in home.json("people", "show", "Kim")["owed_by_them"]] == ["room"]
+
+
+def test_a_memory_shows_who_was_invited_apart_from_who_spoke(home, page):
+    start_with(home, {**PLAN, "invited": ["Marta", "Bob"]})
+    visit(page, home, "Promises")
+    page.locator(".promise").first.get_by_role("link").first.click()
+    expect(page.get_by_text("Kim · Invited: Marta, Bob")).to_be_visible()
+
+
 def test_a_person_has_a_brief_their_talks_and_other_names_and_no_name_in_the_address(home, page):
     start_with(home, PLAN, CHANGE)
     visit(page, home, "People")

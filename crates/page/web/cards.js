@@ -54,6 +54,7 @@ export function facts(memory, date) {
   });
   parts.push(start === end ? `${start}` : `${start}–${end}`, counted(memory.line_count, "line"));
   if (memory.participants.length > 0) parts.push(memory.participants.join(", "));
+  if (memory.invited.length > 0) parts.push(`Invited: ${memory.invited.join(", ")}`);
   if (memory.place) parts.push(memory.place);
   return element("p", "soft", parts.join(" · "));
 }

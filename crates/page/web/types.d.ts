@@ -8,6 +8,7 @@ interface Memory {
   started_at: string;
   ended_at: string;
   participants: string[];
+  invited: string[];
   shared_by: string | null;
   total: number;
   line_count: number;
@@ -50,6 +51,7 @@ interface Commitment {
   id: string;
   state: "open" | "done" | "cancelled" | "dismissed";
   origin: "rules" | "reader" | "user";
+  side: "owed_by_me" | "owed_to_me" | "between_others" | "unknown_speaker";
   overdue: boolean;
   task?: string;
   settled_at?: string;

@@ -39,8 +39,19 @@ pub struct Tracked {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Side {
     OwedByUser,
-    OwedByOthers,
+    /// Another person made it to the user, or to nobody whom they named.
+    OwedToUser,
+    BetweenOthers,
     UnknownSpeaker,
+}
+
+impl Side {
+    pub const NAMES: [(&str, Self); 4] = [
+        ("owed_by_me", Self::OwedByUser),
+        ("owed_to_me", Self::OwedToUser),
+        ("between_others", Self::BetweenOthers),
+        ("unknown_speaker", Self::UnknownSpeaker),
+    ];
 }
 
 /// A place in a list of commitments: by side, then the earliest date, and then the newest of those without one.
@@ -84,9 +95,14 @@ impl Tracked {
 
     pub fn side(&self) -> Side {
         match self.speaker() {
-            Some(Speaker::Me) if !self.is_shared => Side::OwedByUser,
-            Some(_) => Side::OwedByOthers,
             None => Side::UnknownSpeaker,
+            // Nothing shows that the user took part in a shared memory.
+            Some(_) if self.is_shared => Side::BetweenOthers,
+            Some(Speaker::Me) => Side::OwedByUser,
+            Some(Speaker::Others) if self.stored.to.as_ref().is_none_or(|name| name == ME) => {
+                Side::OwedToUser
+            }
+            Some(Speaker::Others) => Side::BetweenOthers,
         }
     }
 
@@ -103,7 +119,7 @@ impl Tracked {
         match (self.side(), self.person()) {
             (Side::OwedByUser, _) => ME,
             (_, Some(name)) => name,
-            (Side::OwedByOthers, None) => "Someone else",
+            (Side::OwedToUser | Side::BetweenOthers, None) => "Someone else",
             (Side::UnknownSpeaker, None) => "Unknown speaker",
         }
     }

@@ -55,7 +55,7 @@ pub(crate) fn brief(library: &Library, name: &str, times: &TimeReader) -> Result
             recent_talks: store.select(&recently)?.count()?,
             last_talked: talks.newest(1)?.first().map(|memory| memory.started),
             owed_to_them: among_open(&|each| each.side() == Side::OwedByUser && each.is_made_to(&names))?,
-            owed_by_them: among_open(&|each| each.is_made_by(&names))?,
+            owed_by_them: among_open(&|each| each.side() != Side::BetweenOthers && each.is_made_by(&names))?,
             statements: statements_about(results, &names)?,
             conversations: conversations(
                 results,

@@ -4,7 +4,7 @@ use earmark_api::{
     EditCommitmentRequest, EditCommitmentResponse, ListCommitmentsRequest, ListCommitmentsResponse,
 };
 use earmark_core::argument::{choose, given, name_of};
-use earmark_core::commitments::Citation;
+use earmark_core::commitments::{Citation, Side};
 use earmark_core::message;
 use earmark_core::model::commitment::{Origin, State};
 use earmark_core::model::memory::Line;
@@ -87,6 +87,7 @@ fn commitment(Listed { memory, tracked, request }: &Listed, times: &TimeReader) 
     earmark_api::Commitment {
         id: stored.id.clone(),
         state: name_of(tracked.state, &State::NAMES).to_owned(),
+        side: name_of(tracked.side(), &Side::NAMES).to_owned(),
         memory_id: memory.id.clone(),
         line: promise.n,
         text: promise.text,

@@ -6,12 +6,13 @@ use earmark_api::{Citation, Commitment, Line};
 use super::memory::{date_of, line_rows, paragraphs};
 use crate::terminal::Row;
 
-/// What the user owes, what others owe, and what nobody knows the maker of. The daemon lists them in that order.
+/// The daemon lists the commitments of each side together.
 pub fn list(commitments: &[Commitment]) -> Vec<Row> {
-    let heading = |commitment: &Commitment| match commitment.by.as_deref() {
-        Some("me") => "I owe",
-        Some(_) => "Owed to me",
-        None => "The speaker is unknown",
+    let heading = |commitment: &Commitment| match commitment.side.as_str() {
+        "owed_by_me" => "I owe",
+        "owed_to_me" => "Owed to me",
+        "between_others" => "Between others",
+        _ => "The speaker is unknown",
     };
     let mut blocks = Vec::new();
     for side in commitments.chunk_by(|a, b| heading(a) == heading(b)) {

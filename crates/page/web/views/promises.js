@@ -16,13 +16,13 @@ const STATES = new Map([
   ["done", "Done"],
   ["cancelled", "Cancelled"],
 ]);
-const LISTS = { mine: "I owe", theirs: "Owed to me", other: "Between others, or by an unknown speaker" };
-
-/** @param {Commitment} commitment */
-function listOf({ by, to }) {
-  if (by === "me") return LISTS.mine;
-  return by !== undefined && (to === undefined || to === "Me") ? LISTS.theirs : LISTS.other;
-}
+/** @type {Record<Commitment["side"], string>} */
+const LISTS = {
+  owed_by_me: "I owe",
+  owed_to_me: "Owed to me",
+  between_others: "Between others",
+  unknown_speaker: "The speaker is unknown",
+};
 
 /** @param {string} current */
 function stateLinks(current) {
@@ -61,10 +61,11 @@ export async function promisesView(root, [wantedState = ""], signal, place) {
     const remaining = (all.length - shownCount).toLocaleString("en");
     const more =
       all.length > shownCount ? element("div", "row", button(`Show more (${remaining})`, showMore)) : null;
-    return section(title, [...rows, more], title === LISTS.other ? undefined : "Nothing.");
+    const isUsers = title === LISTS.owed_by_me || title === LISTS.owed_to_me;
+    return section(title, [...rows, more], isUsers ? "Nothing." : undefined);
   };
   const draw = () => {
-    const byList = Map.groupBy(commitments, listOf);
+    const byList = Map.groupBy(commitments, (each) => LISTS[each.side]);
     updateChildren(lists, [
       ...Object.values(LISTS).map((title) => drawList(title, byList.get(title) ?? [])),
       isComplete ? null : loadingNotice(),

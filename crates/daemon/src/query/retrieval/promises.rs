@@ -32,7 +32,8 @@ pub(in crate::query) fn asked_commitments(
                 each.side() == Side::OwedByUser && (names.is_empty() || each.is_made_to(&names))
             }
             Some(Promises::Others) => {
-                each.side() == Side::OwedByOthers && (names.is_empty() || each.is_made_by(&names))
+                matches!(each.side(), Side::OwedToUser | Side::BetweenOthers)
+                    && (names.is_empty() || each.is_made_by(&names))
             }
             _ => names.is_empty() || each.is_made_to(&names) || each.is_made_by(&names),
         };
