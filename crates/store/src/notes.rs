@@ -66,6 +66,7 @@ impl Writer<'_> {
             self.tag_as_in(key, record)
         })?;
         self.add_lines(key, &record.lines, None, record.saved_at.unwrap_or(now))?;
+        self.set_inferred(key, &record.inferred)?;
         Ok(key)
     }
 }

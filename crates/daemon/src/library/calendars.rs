@@ -1,7 +1,7 @@
 //! Keeps the agenda current, and gives each conversation the title of the event that covers it.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use super::Library;
 use super::revise::set_digest;
 use crate::runtime::error::{Error, Result};
+use crate::runtime::home::replace_file;
 use crate::runtime::integrations::Calendar;
 
 /// Pauses must be known ahead, also for a bridge whose clock is fast.
@@ -159,20 +160,11 @@ pub(crate) fn download_all(calendars: &[Calendar], clock: &dyn Clock) -> Result<
         let Some(download) = download else { continue };
         let saved = download().and_then(|contents| {
             events(&contents, &clock.zone(), clock.now()).map_err(|cause| Fault(cause.to_owned()))?;
-            save_copy(file, &contents).map_err(|error| Fault(format!("cannot save it: {error}")))
+            replace_file(file, &contents).map_err(|error| Fault(format!("cannot save it: {error}")))
         });
         outcome = outcome.and(saved.map_err(|fault| Fault(format!("{name}: {fault}"))));
     }
     outcome
-}
-
-fn save_copy(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let folder = path.with_file_name("");
-    fs::create_dir_all(&folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 /// Deletes the copies of the calendars that are no longer set.

@@ -95,7 +95,6 @@ fn store_once(store: &Writer, record: &Record, now: Millis) -> Result<SavedNote>
     let details = record.note.as_ref().ok_or(Error::Interrupted)?;
     let Some(existing) = store.note_with_key_of(details)? else {
         let key = store.insert_note(record, details, now)?;
-        store.set_inferred(key, &record.inferred)?;
         let note = store.memory(key)?.ok_or(Error::Interrupted)?;
         return Ok(SavedNote { note, already_saved: false, warnings: Vec::new() });
     };

@@ -4,7 +4,7 @@
 //! served a page of its own there. A browser lets that page read all that it keeps for the address, and leave a
 //! service worker behind that sees every later token. So the way back is a file that only the user can read.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ use tokio::task::JoinSet;
 
 use super::connections::{self, mark_authenticated};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::home::{Home, remove_if_present};
+use crate::runtime::home::{Home, remove_if_present, replace_file};
 
 /// Browsers refuse some of the ports below these.
 const PORTS: RangeInclusive<u32> = 20_000..=65_535;
@@ -81,14 +81,10 @@ impl PageServer {
         remove_if_present(&self.home.page_bookmark()).map_err(Error::io("delete the page's bookmark"))
     }
 
-    /// A temporary file can be read only by the user.
     fn save_bookmark(&self, page: &Page) -> io::Result<()> {
         // The bookmark takes the place of `page.json`, whose port and key must never be used again.
         remove_if_present(&self.home.page_file())?;
-        let mut file = tempfile::NamedTempFile::new_in(self.home.run_folder())?;
-        file.write_all(page.bookmark().as_bytes())?;
-        file.persist(self.home.page_bookmark())?;
-        Ok(())
+        replace_file(&self.home.page_bookmark(), page.bookmark().as_bytes())
     }
 
     async fn serve(&self) -> Result<Running> {

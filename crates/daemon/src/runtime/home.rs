@@ -166,6 +166,16 @@ pub(crate) fn remove_log_of(database: &Path) -> std::io::Result<()> {
     remove_if_present(&database.with_extension("db-shm"))
 }
 
+/// Nobody sees a part of the file, and only the user can read it.
+pub(crate) fn replace_file(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    let folder = path.with_file_name("");
+    fs::create_dir_all(&folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
+}
+
 pub(crate) fn remove_if_present(path: &Path) -> std::io::Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),

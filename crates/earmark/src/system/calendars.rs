@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use earmark_core::model::access::is_loopback;
 use earmark_core::ports::Fault;
 use earmark_daemon::{Calendar, Home};
 use earmark_formats::calendar::MAX_CALENDAR_BYTES;
@@ -39,7 +40,7 @@ impl CalendarSource {
 }
 
 fn download(address: &Uri, is_offline: bool) -> Result<Vec<u8>, Fault> {
-    let is_local = matches!(address.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let is_local = address.host().is_some_and(is_loopback);
     if is_offline && !is_local {
         return Err(Fault("offline is set".to_owned()));
     }

@@ -13,7 +13,8 @@ const WEEKDAYS: &str = "monday|tuesday|wednesday|thursday|friday|saturday|sunday
 /// Before a weekday, each of these makes the name of a holiday or an event.
 const HOLIDAYS: &str =
     "black|cyber|good|easter|ash|palm|shrove|maundy|pancake|super|giving|blue|taco|casual|bloody";
-const MONTHS: &str = "january|february|march|april|may|june|july|august|september|october|november|december";
+pub(crate) const MONTHS: &str =
+    "january|february|march|april|may|june|july|august|september|october|november|december";
 const PART_OF_DAY: &str = "(?: (?<part>morning|afternoon|evening|night))?";
 const UNIT: &str = "(?<unit>minute|hour|day|week|month|year)s?";
 const YEAR: &str = r"(?:,? (?<year>(?:19|20)[0-9]{2})\b)?";

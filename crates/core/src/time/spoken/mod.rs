@@ -13,5 +13,6 @@ mod reading;
 
 pub use due::due_date;
 pub(crate) use due::{days_named, has_time, has_time_to_come};
+pub(crate) use english::MONTHS;
 pub(crate) use reading::period_called;
 pub use reading::{RequestedTime, requested_time};

@@ -220,9 +220,7 @@ fn insert(
     now: Millis,
 ) -> Result<MemoryKey> {
     if let Some(note) = &record.note {
-        let key = store.insert_note(record, note, now)?;
-        store.set_inferred(key, &record.inferred)?;
-        return Ok(key);
+        return Ok(store.insert_note(record, note, now)?);
     }
     let (digest, sources) = captions.unwrap_or_else(|| captions_of_record(record));
     let later_lines = record.lines.split_off(record.lines.len().min(LINES_PER_TRANSACTION));

@@ -36,7 +36,8 @@ pub(super) fn replace(store: &Writer, plan: &Plan, record: &Record, now: Millis)
     let inferred = inferred.as_ref().unwrap_or(&record.inferred);
     if let Some(note) = &record.note {
         store.delete_memory(memory.key)?;
-        return Ok(store.set_inferred(store.insert_note(record, note, now)?, inferred)?);
+        store.insert_note(&Record { inferred: inferred.clone(), ..record.clone() }, note, now)?;
+        return Ok(());
     }
     let mut record = record.clone();
     let versions = later_versions(memory, before, &record);

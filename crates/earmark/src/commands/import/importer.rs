@@ -76,7 +76,7 @@ impl Importer {
         let bar = progress::bar((audio.duration() / SECOND) as u64, "{wide_bar} {pos}/{len} s, {eta} left");
         let options = ImportAudioRequest {
             replace: self.replace,
-            fingerprint,
+            fingerprint: fingerprint.clone(),
             started_at: rfc3339(start.time, &TimeZone::UTC),
             ..Default::default()
         };
@@ -98,6 +98,7 @@ impl Importer {
         result.warnings.extend(warning);
         Ok(Outcome::Audio {
             file: path.display().to_string(),
+            fingerprint,
             started_at: rfc3339(start.time, &self.zone),
             time_source: start.source,
             result,

@@ -24,6 +24,7 @@ use crate::settings::Settings;
 use crate::system::file_contents::fingerprint;
 use importer::Importer;
 use ledger::{Entry, Ledger};
+use outcome::Outcome;
 use preview::Previewer;
 pub use watching::start_watching;
 
@@ -46,7 +47,10 @@ pub async fn import(home: &Home, options: Import, output: &Output) -> Result<()>
         let outcome = importer.import(path).await?;
         // If this file is in a watched folder one day, it must not bring back what has been forgotten by then.
         if path.is_file() {
-            let fingerprint = fingerprint(File::open(path)?)?;
+            let fingerprint = match &outcome {
+                Outcome::Audio { fingerprint, .. } => fingerprint.clone(),
+                Outcome::Transcript { .. } => fingerprint(File::open(path)?)?,
+            };
             Ledger::of(home).add(&Entry { fingerprint, ..Entry::default() })?;
         }
         Ok((outcome.rows(), outcome))

@@ -21,6 +21,8 @@ pub enum Outcome {
     },
     Audio {
         file: String,
+        #[serde(skip)]
+        fingerprint: String,
         started_at: String,
         time_source: &'static str,
         #[serde(flatten)]
@@ -49,7 +51,7 @@ impl Outcome {
                 &result.memories,
                 &result.warnings,
             ),
-            Self::Audio { file, started_at, time_source, result } => {
+            Self::Audio { file, started_at, time_source, result, .. } => {
                 let summary = audio_summary(result, started_at, time_source);
                 (format!("{file}: {summary}"), &result.memories, &result.warnings)
             }
