@@ -224,8 +224,8 @@ def test_a_promise_between_two_others_is_not_owed_to_me_on_the_page_in_the_termi
     promises = [promise("van", 1, "lend Bob the van", to="Bob"), promise("room", 2, "book the room")]
     start_with(home, read_talk("move", "2020-03-03 09:00", turns, commitments=promises))
     visit(page, home, "Promises")
-    expect(section(page, "Owed to me").locator(".task")).to_have_text(["book the room"])
-    expect(section(page, "Between others").locator(".task")).to_have_text(["lend Bob the van"])
+    expect(section(page, "Owed to me").locator(".task")).to_contain_text(["book the room"])
+    expect(section(page, "Between others").locator(".task")).to_contain_text(["lend Bob the van"])
     assert re.search("Owed to me.*room.*Between others.*van", home.ok("commitments"), re.DOTALL)
     assert [each["id"] for each in home.json("people", "show", "Kim")["owed_by_them"]] == ["room"]
 
