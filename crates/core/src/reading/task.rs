@@ -14,8 +14,8 @@ use crate::time::{Millis, zoned};
 
 /// It is the same for every memory, so that a local server can keep its tokens from one request to the next.
 ///
-/// Without the example, a small model copies the lines. If it writes the line numbers before the sentence, it cuts the
-/// talk into even pieces. If it writes the summary first, it sums up the known statements.
+/// The order of the fields matters to a small model. If it writes the line numbers before the sentence, it cuts the
+/// talk into even pieces. If it writes the summary first, it sums up the known statements. It copies any example.
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 /// A small model heeds most what it has read last.
 const REMINDER: &str = "Write only what this conversation says. Do not copy a known statement.";

@@ -59,30 +59,17 @@ impl<'a> Checker<'a> {
         if replaced.is_some() && omits_a_number && !spoken.adds_to(&Evidence::of_text(&replaced_text), text) {
             return Err("keeps the old value, though its lines have another number");
         }
-        let support = |cited: &[&Line]| {
-            let mut evidence = Evidence::of_lines(cited.iter().copied(), &self.task.zone);
-            evidence.add_text(&replaced_text);
-            evidence
-        };
-        // A reader often leaves out the line in which a number was first said.
-        for number in support(&cited).missing_numbers(text) {
-            let has_number = |line: &&Line| Evidence::of_text(&line.text).missing_numbers(&number).is_empty();
-            let nearest = self
-                .task
-                .lines
-                .iter()
-                .filter(has_number)
-                .min_by_key(|line| line.number.abs_diff(cited[0].number));
-            cited.push(self.line(nearest.ok_or("has a number that was not said")?.number)?);
-        }
-        let support = support(&cited);
-        versions
-            .retain(|translation| support.missing_numbers(translation).is_empty() && *translation != text);
-
+        let support = self.support_for(text, &replaced_text, &mut cited)?;
+        versions.retain(|translation| {
+            support.missing_numbers(translation).is_empty()
+                && *translation != text
+                && !self.is_copied(translation, replaced)
+        });
         let mut rests_on = Vec::from_iter(replaced.map(|old| old.id.clone()));
         rests_on.extend(self.lenders_of_names(text, &replaced_text)?);
         let is_matter_sound = display_width(&claim.matter) <= MAX_SENTENCE_WIDTH / 4
-            && support.missing_numbers(&claim.matter).is_empty();
+            && support.missing_numbers(&claim.matter).is_empty()
+            && (self.said.is_source_of(&claim.matter) || !self.is_copied(&claim.matter, replaced));
         self.sentences.insert(skeleton(text));
         self.replaced.extend(replaced.map(|old| old.id.clone()));
         Ok(Statement {
@@ -94,6 +81,39 @@ impl<'a> Checker<'a> {
             rests_on,
             ..Statement::default()
         })
+    }
+
+    /// The evidence for `text`. A reader often leaves out the line in which a number was first said, so such a line is
+    /// added to those that are `cited`.
+    fn support_for(&self, text: &str, replaced_text: &str, cited: &mut Vec<&'a Line>) -> Checked<Evidence> {
+        let support = |cited: &[&Line]| {
+            let mut evidence = Evidence::of_lines(cited.iter().copied(), &self.task.zone);
+            evidence.add_text(replaced_text);
+            evidence
+        };
+        for number in support(cited).missing_numbers(text) {
+            let has_number = |line: &&Line| Evidence::of_text(&line.text).missing_numbers(&number).is_empty();
+            let with_number = self.task.lines.iter().filter(has_number);
+            let nearest = with_number.min_by_key(|line| line.number.abs_diff(cited[0].number));
+            cited.push(self.line(nearest.ok_or("has a number that was not said")?.number)?);
+        }
+        Ok(support(cited))
+    }
+
+    /// Whether most of `text` is the matter or the sentence of a known statement that is not `replaced`. Those words
+    /// would stay here after their own memory is forgotten.
+    fn is_copied(&self, text: &str, replaced: Option<&Statement>) -> bool {
+        let letters = skeleton(text);
+        let others = self
+            .task
+            .statements
+            .iter()
+            .map(|known| &known.statement)
+            .filter(|known| Some(*known) != replaced);
+        others
+            .flat_map(|known| known.versions().chain([&known.matter]))
+            .map(|words| skeleton(words))
+            .any(|words| 2 * words.len() > letters.len() && letters.contains(&words))
     }
 
     /// The statement that `claim` replaces. A link that fails its checks is left out, and the claim stands alone.

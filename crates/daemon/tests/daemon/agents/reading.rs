@@ -98,6 +98,19 @@ fn a_known_statement_that_is_copied_or_restated_does_not_pass_for_the_latest_wor
 }
 
 #[test]
+fn words_of_another_memory_are_not_kept_as_a_translation_or_a_matter() {
+    let earmark = roof(DEFAULT_SETUP);
+    earmark.state("roof", "The roof is fine.", json!({"lines": [1, 3], "matter": "roof"}));
+    earmark.import_records([talk("lunch", "2026-03-03 09:00", &["Kim: Lunch is at noon."])]);
+    let fields =
+        json!({"lines": [1], "matter": "roof", "translations": ["roof: The roof is fine", "中午吃饭。"]});
+    earmark.state("lunch", "Lunch is at noon.", fields);
+    assert_eq!(earmark.search_ids(query("roof")), ["roof"]);
+    assert_eq!(earmark.search_ids(query("吃饭")), ["lunch"]);
+    assert_eq!(earmark.statements("lunch")[0].matter, "");
+}
+
+#[test]
 fn a_change_in_other_words_is_linked_by_its_matter() {
     let earmark = roof(DEFAULT_SETUP);
     let text = "Wren says that the roof comes to 46,200, which is fine.";
