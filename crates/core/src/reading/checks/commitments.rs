@@ -13,6 +13,8 @@ use crate::time::spoken::{days_named, due_date};
 
 /// "Done" answers a question that may have been asked this many lines before.
 const LINES_AROUND_UPDATE: u32 = 2;
+/// A commitment that was made in no more than this, such as "Sure" or 好的, has words that any task may have.
+const MAX_WIDTH_OF_ASSENT: usize = 12;
 
 impl Checker<'_> {
     pub(super) fn commitment(&mut self, claim: &ClaimedCommitment) -> Checked<Commitment> {
@@ -26,6 +28,16 @@ impl Checker<'_> {
             || !self.said.shares_something_with(task)
         {
             return Err("has no word of the conversation, or is too long");
+        }
+        // A small model copies the open commitments, whose words belong to other memories.
+        let is_in_task = |words: &String| display_width(words) > MAX_WIDTH_OF_ASSENT && task.contains(words);
+        if self
+            .task
+            .commitments
+            .iter()
+            .any(|open| is_in_task(&open.stored.words) && open.stored.words != line.text)
+        {
+            return Err("only repeats an open commitment; list it under updates");
         }
         if !self.said.missing_numbers(task).is_empty() {
             return Err("has a number that was not said");

@@ -111,6 +111,22 @@ fn words_of_another_memory_are_not_kept_as_a_translation_or_a_matter() {
 }
 
 #[test]
+fn an_open_commitment_is_not_copied_into_a_later_talk() {
+    let earmark = Earmark::new();
+    earmark.import_records([
+        talk("owed", "2026-03-02 09:00", &["Me: I'll send the photos on Friday."]),
+        talk("later", "2026-03-03 09:00", &["Kim: Nice photos.", "Me: Oh dear."]),
+    ]);
+    earmark.read_next("owed", json!({}));
+    let copy = json!({"line": 2, "task": "Me: I'll send the photos on Friday."});
+    assert_eq!(
+        earmark.read_next("later", json!({"commitments": [copy]})),
+        ["commitment 1 only repeats an open commitment; list it under updates"]
+    );
+    assert_eq!(earmark.commitments_in("open").len(), 1);
+}
+
+#[test]
 fn a_change_in_other_words_is_linked_by_its_matter() {
     let earmark = roof(DEFAULT_SETUP);
     let text = "Wren says that the roof comes to 46,200, which is fine.";
