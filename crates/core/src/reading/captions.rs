@@ -54,12 +54,13 @@ pub(super) fn check(
 }
 
 pub(super) fn wrongly_names_the_user(text: &str, task: &Task) -> bool {
-    let names_the_user =
-        says_i(text) || words_of(text).any(|word| word == ME) || text.to_lowercase().contains("the user");
+    let names_the_user = has_first_person(text)
+        || words_of(text).any(|word| word == ME)
+        || text.to_lowercase().contains("the user");
     names_the_user && task.lines.iter().all(|line| line.speaker() != Some(Speaker::Me))
 }
 
-pub(super) fn says_i(text: &str) -> bool {
+pub(super) fn has_first_person(text: &str) -> bool {
     // 我 is "I", but 我们 is "we".
     words_of(text).any(|word| word == "I") || text.replace("我们", "").contains('我')
 }

@@ -8,19 +8,19 @@ use crate::model::memory::{Line, ME, Speaker, line_numbered};
 use crate::reading::evidence::Evidence;
 use crate::reading::reply::{ClaimedCommitment, ClaimedUpdate};
 use crate::reading::task::Task;
-use crate::text::{display_width, fold_name, mentions};
+use crate::text::{display_width, is_among, mentions};
 use crate::time::spoken::{days_named, due_date};
 
 /// "Done" answers a question that may have been asked this many lines before.
 const LINES_AROUND_UPDATE: u32 = 2;
-/// A commitment that was made in no more than this, such as "Sure" or 好的, has words that any task may have.
-const MAX_WIDTH_OF_ASSENT: usize = 12;
+/// A short reply, such as "Sure" or 好的, is no wider than this. A task may contain one without being a copy.
+const MAX_SHORT_REPLY_WIDTH: usize = 12;
 
 impl Checker<'_> {
     pub(super) fn commitment(&mut self, claim: &ClaimedCommitment) -> Checked<Commitment> {
         let line = self.line(self.promise_meant(claim).unwrap_or(claim.line))?;
         let task = &claim.task;
-        if self.is_by_another_than(&claim.by, line) {
+        if self.contradicts_speaker(&claim.by, line) {
             return Err("cites another speaker's line; cite the one in which it is undertaken");
         }
         if task.is_empty()
@@ -30,7 +30,8 @@ impl Checker<'_> {
             return Err("has no word of the conversation, or is too long");
         }
         // A small model copies the open commitments, whose words belong to other memories.
-        let is_in_task = |words: &String| display_width(words) > MAX_WIDTH_OF_ASSENT && task.contains(words);
+        let is_in_task =
+            |words: &String| display_width(words) > MAX_SHORT_REPLY_WIDTH && task.contains(words);
         if self
             .task
             .commitments
@@ -78,17 +79,14 @@ impl Checker<'_> {
     }
 
     /// Whether the marks show that the person with this `name` did not speak `line`.
-    fn is_by_another_than(&self, name: &str, line: &Line) -> bool {
+    fn contradicts_speaker(&self, name: &str, line: &Line) -> bool {
         let Some(name) = self.person(name) else { return false };
         if line.speaker() != Some(Speaker::Me) {
             return name == ME && line.speaker().is_some();
         }
         // Any other name may be the user's own.
-        self.task
-            .lines
-            .iter()
-            .filter_map(Line::other_person)
-            .any(|other| fold_name(other) == fold_name(&name))
+        let others = self.task.lines.iter().filter_map(Line::other_person).map(str::to_owned);
+        is_among(&name, &Vec::from_iter(others))
     }
 
     /// Earmark works out the date from the reader's `words`. Some line must name that same day.

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::{Checked, Checker, MAX_SENTENCE_WIDTH};
 use crate::model::memory::{Line, Speaker};
 use crate::model::statement::Statement;
-use crate::reading::captions::{says_i, wrongly_names_the_user};
+use crate::reading::captions::{has_first_person, wrongly_names_the_user};
 use crate::reading::evidence::Evidence;
 use crate::reading::reply::ClaimedStatement;
 use crate::text::{Script, content_terms, display_width, is_cjk, mentions, pattern, plain_form, skeleton};
@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
         if wrongly_names_the_user(text, self.task) {
             return Err("names the user, though no line is marked as theirs");
         }
-        if takes_anothers_i(text, &cited) {
+        if copies_first_person_of_another(text, &cited) {
             return Err("says \"I\" for another speaker; name that speaker");
         }
         if self.sentences.contains(&skeleton(text)) {
@@ -120,11 +120,11 @@ impl<'a> Checker<'a> {
     fn replaced_by(&mut self, claim: &ClaimedStatement, line: u32) -> Option<&'a Statement> {
         let known = self.task.statements.iter().find(|known| known.statement.id == claim.replaces)?;
         let old = &known.statement;
-        let is_on_it = |own: &String| {
+        let is_about_old_matter = |own: &String| {
             old.versions().any(|theirs| have_words_in_common(own, theirs))
                 || (claim.matter == old.matter && have_words_in_common(own, &old.matter))
         };
-        let is_same_matter = [&claim.text].into_iter().chain(&claim.translations).any(is_on_it);
+        let is_same_matter = [&claim.text].into_iter().chain(&claim.translations).any(is_about_old_matter);
         // Of two that claim one place, the second would seem to replace the first.
         let is_linked = is_same_matter && !self.replaced.contains(&old.id) && self.count_change(line).is_ok();
         if is_linked { Some(old) } else { None }
@@ -145,11 +145,13 @@ impl<'a> Checker<'a> {
 }
 
 /// Whether `text` has an "I" that is not the user. Only the user's own line, or a "you" in another's, can stand for them.
-fn takes_anothers_i(text: &str, cited: &[&Line]) -> bool {
+fn copies_first_person_of_another(text: &str, cited: &[&Line]) -> bool {
     let has_you = |text: &str| YOU.is_match(&plain_form(text));
     let is_about_user =
         |line: &&Line| line.speaker() == Some(Speaker::Me) || (has_you(&line.text) && !has_you(text));
-    says_i(text) && cited.iter().any(|line| says_i(&line.text)) && !cited.iter().any(is_about_user)
+    has_first_person(text)
+        && cited.iter().any(|line| has_first_person(&line.text))
+        && !cited.iter().any(is_about_user)
 }
 
 fn is_in_script_of(text: &str, lines: &[&Line]) -> bool {
