@@ -22,6 +22,8 @@ pub(crate) const ROWS_PER_MEMORY: i64 = MAX_LINE_NUMBER as i64 + 1;
 const TERMS_PER_SLICE: usize = 500;
 /// How many pages of the index one slice of merging writes.
 const MERGED_PAGES_PER_SLICE: u32 = 100;
+/// No word has this character, and FTS5's tokenizer keeps it, as it does all that are not ASCII.
+const INFERRED_TERM_PREFIX: char = '†';
 
 fn rowid(memory: MemoryKey, number: u32) -> i64 {
     memory.0 * ROWS_PER_MEMORY + i64::from(number)
@@ -32,6 +34,15 @@ fn with_statements(line: &Line, statements: &[Statement]) -> String {
     let from_own = &statements[statements.partition_point(|each| each.first_line() < line.number)..];
     let own = from_own.iter().take_while(|each| each.first_line() == line.number);
     own.fold(line.text.clone(), |text, statement| format!("{text}\n{}", statement.all_text()))
+}
+
+/// The further term that marks a row in which only a statement has `term`, and the line itself does not.
+pub(crate) fn only_inferred(term: &str) -> String {
+    format!("{INFERRED_TERM_PREFIX}{term}")
+}
+
+fn terms_of(text: &str) -> Vec<String> {
+    [index_terms(text), number_terms(text)].concat()
 }
 
 /// Returns the query for one term. The quotes keep a term such as `NOT` from being read as syntax.
@@ -86,7 +97,14 @@ impl Writer<'_> {
         let mut names = BTreeSet::new();
         let statements = self.statements(memory)?;
         for line in lines {
-            names.extend(self.insert_row(memory, line.number, &with_statements(line, &statements))?);
+            let text = with_statements(line, &statements);
+            let mut terms = terms_of(&text);
+            if text != line.text {
+                let (all, spoken) =
+                    (BTreeSet::from_iter(terms.clone()), BTreeSet::from_iter(terms_of(&line.text)));
+                terms.extend(all.difference(&spoken).map(|term| only_inferred(term)));
+            }
+            names.extend(self.insert_row(memory, line.number, &text, terms)?);
         }
         self.insert_names(memory, names)
     }
@@ -100,7 +118,8 @@ impl Writer<'_> {
     pub(crate) fn change_card(&self, key: MemoryKey, change: impl FnOnce() -> Result<()>) -> Result<()> {
         self.delete_rows(rowid(key, CARD)..=rowid(key, CARD), usize::MAX)?;
         change()?;
-        let names = self.insert_row(key, CARD, &self.card_text(key)?)?;
+        let text = self.card_text(key)?;
+        let names = self.insert_row(key, CARD, &text, terms_of(&text))?;
         self.insert_names(key, names)?;
         self.raise_revision(key)
     }
@@ -146,9 +165,13 @@ impl Writer<'_> {
     }
 
     /// Returns the terms of the row that may be names.
-    fn insert_row(&self, memory: MemoryKey, number: u32, text: &str) -> Result<BTreeSet<Name>> {
-        let mut terms = index_terms(text);
-        terms.extend(number_terms(text));
+    fn insert_row(
+        &self,
+        memory: MemoryKey,
+        number: u32,
+        text: &str,
+        mut terms: Vec<String>,
+    ) -> Result<BTreeSet<Name>> {
         let stored: Vec<String> = terms.iter().map(|term| indexed(collection_of(memory), term)).collect();
         let insert = "INSERT INTO words (rowid, terms) VALUES (?, ?)";
         self.sql().run(insert, params![rowid(memory, number), stored.join(" ")])?;

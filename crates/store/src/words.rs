@@ -7,7 +7,7 @@ use earmark_core::text::{Name, index_terms};
 use crate::database::Sql;
 use crate::encoding::{indexed, unindexed};
 use crate::error::Result;
-use crate::indexing::{ROWS_PER_MEMORY, phrase};
+use crate::indexing::{ROWS_PER_MEMORY, only_inferred, phrase};
 use crate::transaction::Reader;
 
 impl Reader<'_> {
@@ -16,7 +16,12 @@ impl Reader<'_> {
         self.occurrences_of_all(collection, &[term.to_owned()])
     }
 
-    /// The same for everything that holds all of `terms`. It is empty if there are none.
+    /// Those of [`Self::occurrences`] at which a statement has `term`, and the line itself does not.
+    pub fn inferred_occurrences(&self, collection: Collection, term: &str) -> Result<Vec<(MemoryKey, u32)>> {
+        self.occurrences(collection, &only_inferred(term))
+    }
+
+    /// The memory and line number of everything that holds all of `terms`. It is empty if there are none.
     pub fn occurrences_of_all(
         &self,
         collection: Collection,

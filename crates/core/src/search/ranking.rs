@@ -3,14 +3,19 @@
 //! A passage scores for the query's words in its memory, for those words in and near the passage itself, for being
 //! spoken by a person whom the query names, and for being similar in meaning. A memory has the score of its best
 //! passage. Time then counts as evidence: the best match keeps its place, and what may have changed it moves up.
+//!
+//! Up to there only speech counts, so a memory ranks the same whether it has been read or not. Statements are clearer
+//! than speech and score higher. If all of them competed, old talk with statements would push out new talk without.
+//! So they join the ranking at the end, and only few of them. The results then follow each matter to its latest word.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
 use super::candidate::{CARD, Candidate, CollectionTotals};
 use super::passages::Span;
 use super::shortlist::TimePreference;
 use super::vector::{SketchSimilarity, TextVector};
-use super::words::TermMatches;
+use super::words::{Source, TermMatches};
 use crate::text::is_among;
 
 // These weights stand beside 1 for BM25 over the whole memory.
@@ -28,9 +33,6 @@ const RECENCY_WEIGHT: f32 = 0.15;
 /// match, and for being said with one of the same people.
 const LATER_SIMILARITY_WEIGHT: f32 = 0.3;
 const LATER_SAME_PERSON_BONUS: f32 = 0.1;
-/// Statements raise the scores of the memories that have them. After such a best match, a memory without statements
-/// gets this weight instead. Old talk that has been read would otherwise push out new talk that has not.
-const UNREAD_SIMILARITY_WEIGHT: f32 = 1.2;
 
 /// A passage is sure if it has this fraction of the query's words in or near it.
 const SUFFICIENT_WORDS: f32 = 0.6;
@@ -80,6 +82,8 @@ pub struct ScoredPassage {
     pub span: Span,
     pub score: f32,
     pub is_sure: bool,
+    /// Whether it has each of the query's words itself.
+    has_every_word: bool,
     vector: Option<TextVector>,
 }
 
@@ -98,7 +102,8 @@ pub struct Match {
     /// Those that have anything to do with the query, best first. It is empty if only the card has.
     pub passages: Vec<ScoredPassage>,
     has_every_word: bool,
-    has_statements: bool,
+    /// The passages of statements, until [`rank`] has chosen among them.
+    statements: Vec<ScoredPassage>,
     people: Vec<String>,
 }
 
@@ -122,15 +127,22 @@ impl Match {
         query: &QueryTraits,
     ) -> Option<Self> {
         let Evidence { memory, people, passages, lines_of_named } = evidence;
-        let words = terms.score_memory(&memory);
-        let has_every_word = words.coverage == 1.0;
-        let has_statements = passages.iter().any(|(span, _)| span.statement().is_some());
+        let spoken_words = terms.score_memory(&memory, Source::Speech);
+        let all_words = terms.score_memory(&memory, Source::SpeechAndStatements);
+        let has_every_word = spoken_words.coverage == 1.0;
         let rise = (RISE * (totals.bytes as f32 / SMALL_COLLECTION_BYTES).ln()).clamp(0.0, MAX_RISE);
         let bonus = if query.prefers_assistant && memory.is_assistants { PREFERENCE_BONUS } else { 0.0 };
 
         let (mut scored, mut best_score, mut is_sure) = (Vec::new(), None::<f32>, has_every_word);
+        let mut statements = Vec::new();
         for (span, vector) in with_lines_that_lack_vectors(passages, terms, &memory) {
-            let nearby = terms.score_lines(memory.key, span.first, span.last);
+            // Until it is embedded, a line stands for its statements too.
+            let (source, words) = if span.statement().is_some() || vector.is_none() {
+                (Source::SpeechAndStatements, all_words)
+            } else {
+                (Source::Speech, spoken_words)
+            };
+            let nearby = terms.score_lines(memory.key, span.first, span.last, source);
             // Until it is embedded, a line that has the words must not rank below those that only resemble them.
             let similarity = match (&query.vector, &vector) {
                 (Some(query), Some(passage)) => query.similarity(passage),
@@ -141,14 +153,22 @@ impl Match {
             let from_speaker = if is_by_named { SPEAKER_WEIGHT * (1.0 - nearby) / 2.0 } else { 0.0 };
             let from_words = words.bm25 + NEARBY_WORDS_WEIGHT * nearby + from_speaker;
             let score = combined(&memory, from_words, similarity, query) + bonus;
-            let has_words = terms.has_words_in(memory.key, span.first, span.last);
+            let has_words = terms.has_words_in(memory.key, span.first, span.last, source);
             let answers = (words.coverage > 0.0 && nearby >= SUFFICIENT_WORDS)
                 || similarity + WORDS_CREDIT * nearby >= SUFFICIENT_SIMILARITY + rise
-                || (has_every_word && has_words);
+                || (words.coverage == 1.0 && has_words);
+            let has_every_word = terms.has_every_word_in(memory.key, span.first);
+            let passage = ScoredPassage { span, score, is_sure: answers, has_every_word, vector };
+            if span.statement().is_some() {
+                if has_words || similarity >= MIN_RELATED_SIMILARITY {
+                    statements.push(ScoredPassage { is_sure: answers && !query.has_unsaid_name, ..passage });
+                }
+                continue;
+            }
             is_sure |= answers;
             best_score = Some(best_score.map_or(score, |best| best.max(score)));
             if span.first != CARD && (has_words || is_by_named || similarity >= MIN_RELATED_SIMILARITY) {
-                scored.push(ScoredPassage { span, score, is_sure: answers, vector });
+                scored.push(passage);
             }
         }
         sort_best_first(&mut scored);
@@ -156,11 +176,11 @@ impl Match {
         let is_sure = is_sure && !query.has_unsaid_name;
         Some(Self {
             memory,
-            score: best_score?,
+            score: best_score.or(statements.first().map(|_| 0.0))?,
             is_sure,
             passages: scored,
             has_every_word,
-            has_statements,
+            statements,
             people,
         })
     }
@@ -207,9 +227,12 @@ pub fn rank(mut matches: Vec<Match>, threshold: Threshold, preference: &TimePref
     }
     for each in matches.iter_mut().filter(|each| is_preferred(each)) {
         each.raise(PREFERENCE_BONUS, |_| 0.0);
+        each.statements.iter_mut().for_each(|statement| statement.score += PREFERENCE_BONUS);
     }
     matches.sort_by(Match::best_first);
+    let best_before_time = matches.first().map_or(0.0, |best| best.score);
     weigh_time(&mut matches);
+    admit_statements(&mut matches, best_before_time);
     match threshold {
         Threshold::Adaptive => {}
         Threshold::AnyAnswer => matches.retain(|each| each.is_sure),
@@ -236,13 +259,8 @@ fn weigh_time(matches: &mut [Match]) {
         let is_later = other.memory.started > best.memory.started;
         let has_same_person = is_later && other.people.iter().any(|name| is_among(name, &best.people));
         let gain = recency(other) + if has_same_person { LATER_SAME_PERSON_BONUS } else { 0.0 };
-        let weight = if best.has_statements && !other.has_statements {
-            UNREAD_SIMILARITY_WEIGHT
-        } else {
-            LATER_SIMILARITY_WEIGHT
-        };
         other.raise(gain, |passage| match (&best_vector, &passage.vector) {
-            (Some(best), Some(own)) if is_later => weight * best.similarity(own).max(0.0),
+            (Some(best), Some(own)) if is_later => LATER_SIMILARITY_WEIGHT * best.similarity(own).max(0.0),
             _ => 0.0,
         });
     }
@@ -254,6 +272,35 @@ fn weigh_time(matches: &mut [Match]) {
     }
 }
 
+/// Adds to the passages the best statement, and those that have every word of the query. Each keeps its distance to
+/// the first of `matches`, which had `best_before_time` until time was weighed.
+fn admit_statements(matches: &mut [Match], best_before_time: f32) {
+    let gain = matches.first().map_or(0.0, |best| best.score - best_before_time);
+    let mut statements = Vec::new();
+    for (index, each) in matches.iter_mut().enumerate() {
+        statements.extend(each.statements.drain(..).map(|statement| (index, statement)));
+    }
+    let is_media = |index: &usize| matches[*index].memory.is_media;
+    statements.sort_by(|(a, first), (b, second)| {
+        (!first.is_sure, is_media(a))
+            .cmp(&(!second.is_sure, is_media(b)))
+            .then(second.score.total_cmp(&first.score))
+    });
+    // A statement has a passage for each language.
+    let mut seen = HashSet::new();
+    statements.retain(|(index, each)| seen.insert((*index, each.span.first, each.span.statement())));
+    for (place, (index, mut statement)) in statements.into_iter().enumerate() {
+        if place == 0 || statement.has_every_word {
+            let matched = &mut matches[index];
+            statement.score += gain;
+            matched.score = matched.score.max(statement.score);
+            matched.is_sure |= statement.is_sure;
+            matched.passages.push(statement);
+            sort_best_first(&mut matched.passages);
+        }
+    }
+}
+
 /// Estimates the score that [`Match::new`] would give, without the cost of reading whole vectors.
 pub fn estimate_score(
     memory: &Candidate,
@@ -261,7 +308,7 @@ pub fn estimate_score(
     sketches: Option<SketchSimilarity>,
     query: &QueryTraits,
 ) -> f32 {
-    let words = terms.score_memory(memory);
+    let words = terms.score_memory(memory, Source::SpeechAndStatements);
     let similarity = sketches.map_or(0.0, |sketches| sketches.highest);
     let score = combined(memory, words.bm25 + NEARBY_WORDS_WEIGHT * words.proximity, similarity, query);
     if memory.is_media { MEDIA_ESTIMATE_FACTOR * score } else { score }
@@ -275,6 +322,7 @@ fn combined(memory: &Candidate, from_words: f32, similarity: f32, query: &QueryT
 }
 
 /// `passages`, and a passage without a vector for each line or card that has the query's words and is in none of them.
+/// That is also so for a line whose statement has the words, and is not embedded yet.
 fn with_lines_that_lack_vectors(
     passages: Vec<(Span, TextVector)>,
     terms: &TermMatches,
@@ -284,8 +332,13 @@ fn with_lines_that_lack_vectors(
         passages.iter().map(|(span, _)| *span).filter(|span| span.statement().is_none()).collect();
     let mut numbers: Vec<u32> = terms.lines_with_words(memory.key).collect();
     numbers.dedup();
+    let with_statements: HashSet<u32> =
+        passages.iter().filter(|(span, _)| span.statement().is_some()).map(|(span, _)| span.first).collect();
     numbers.retain(|&number| {
-        spoken.get(spoken.partition_point(|span| span.last < number)).is_none_or(|span| span.first > number)
+        let next = spoken.get(spoken.partition_point(|span| span.last < number));
+        let lacks_statement =
+            terms.has_inferred_words_in(memory.key, number) && !with_statements.contains(&number);
+        next.is_none_or(|span| span.first > number) || lacks_statement
     });
     let single_lines = numbers.into_iter().map(|number| (Span::of_line(number), None));
     passages.into_iter().map(|(span, vector)| (span, Some(vector))).chain(single_lines).collect()
@@ -337,15 +390,5 @@ mod tests {
             .map(|(key, similarity)| by_meaning(Candidate::example(key), similarity, SMALL));
         let ranked = rank(matches.into(), Threshold::Adaptive, &TimePreference::default());
         assert_eq!(Vec::from_iter(ranked.iter().map(|each| each.memory.key.0)), [2, 3, 1]);
-    }
-
-    #[test]
-    fn after_a_best_match_that_was_read_unread_talk_passes_what_was_read() {
-        let matches =
-            [(1, 0.95, true), (2, 0.9, true), (3, 0.6, false)].map(|(key, similarity, has_statements)| {
-                Match { has_statements, ..by_meaning(Candidate::example(key), similarity, SMALL) }
-            });
-        let ranked = rank(matches.into(), Threshold::Adaptive, &TimePreference::default());
-        assert_eq!(Vec::from_iter(ranked.iter().map(|each| each.memory.key.0)), [1, 3, 2]);
     }
 }

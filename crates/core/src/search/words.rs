@@ -69,6 +69,8 @@ pub struct Postings {
     pub is_minor: bool,
     /// The places of the term as the query spells it, sorted.
     pub exact: Vec<(MemoryKey, u32)>,
+    /// Those of `exact` at which only a statement has the term, sorted.
+    pub inferred: Vec<(MemoryKey, u32)>,
     /// The places of its other spellings, in any order.
     pub other_spellings: Vec<(MemoryKey, u32)>,
 }
@@ -77,7 +79,7 @@ struct Term {
     /// The term's fraction of the query's whole weight. Rarer terms have more.
     weight: f32,
     is_minor: bool,
-    /// How many memories, and how many lines, of the whole collection have it.
+    /// In how many memories, and in how many lines, of the whole collection it was spoken.
     frequency: Frequency,
 }
 
@@ -92,6 +94,20 @@ struct Occurrence {
     line: u32,
     term_index: usize,
     strength: f32,
+    is_inferred: bool,
+}
+
+/// Which words count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Speech,
+    SpeechAndStatements,
+}
+
+impl Source {
+    fn has(self, occurrence: &Occurrence) -> bool {
+        self == Self::SpeechAndStatements || !occurrence.is_inferred
+    }
 }
 
 /// A query's terms, and where they occur in one collection.
@@ -118,7 +134,7 @@ impl TermMatches {
     pub fn new(postings: Vec<Postings>, totals: CollectionTotals) -> Self {
         let mut terms = Vec::new();
         let mut occurrences: HashMap<_, Vec<_>, _> = HashMap::default();
-        for (term_index, Postings { is_minor, exact, mut other_spellings }) in
+        for (term_index, Postings { is_minor, exact, inferred, mut other_spellings }) in
             postings.into_iter().enumerate()
         {
             other_spellings.sort_unstable();
@@ -127,18 +143,24 @@ impl TermMatches {
             } else {
                 (&exact, OTHER_SPELLING_STRENGTH)
             };
-            let memories = usual_spelling.chunk_by(|a, b| a.0 == b.0).count();
+            let is_inferred = |place: &(MemoryKey, u32)| inferred.binary_search(place).is_ok();
+            let spoken = Vec::from_iter(usual_spelling.iter().filter(|place| !is_inferred(place)));
+            let memories = spoken.chunk_by(|a, b| a.0 == b.0).count();
             terms.push(Term {
                 weight: 0.0,
                 is_minor,
-                frequency: Frequency { memories, lines: usual_spelling.len() },
+                frequency: Frequency { memories, lines: spoken.len() },
             });
 
             for (places, strength) in [(&exact, 1.0), (&other_spellings, other_strength)] {
                 for in_one_memory in places.chunk_by(|a, b| a.0 == b.0) {
                     let (memory, _) = in_one_memory[0];
-                    let found =
-                        in_one_memory.iter().map(|&(_, line)| Occurrence { line, term_index, strength });
+                    let found = in_one_memory.iter().map(|place| Occurrence {
+                        line: place.1,
+                        term_index,
+                        strength,
+                        is_inferred: is_inferred(place),
+                    });
                     occurrences.entry(memory).or_default().extend(found);
                 }
             }
@@ -178,7 +200,8 @@ impl TermMatches {
         let mut frequencies = vec![Frequency::default(); self.terms.len()];
         let mut last_seen_in = vec![None; self.terms.len()];
         for Candidate { key, .. } in candidates {
-            for &Occurrence { term_index, .. } in self.in_memory(*key) {
+            for &Occurrence { term_index, .. } in self.in_memory(*key).iter().filter(|each| !each.is_inferred)
+            {
                 frequencies[term_index].lines += 1;
                 if last_seen_in[term_index].replace(key) != Some(key) {
                     frequencies[term_index].memories += 1;
@@ -199,13 +222,13 @@ impl TermMatches {
         }
     }
 
-    pub(super) fn score_memory(&self, memory: &Candidate) -> WordScores {
+    pub(super) fn score_memory(&self, memory: &Candidate, source: Source) -> WordScores {
         let occurrences = self.in_memory(memory.key);
         if occurrences.is_empty() {
             return WordScores::default();
         }
         let mut counts = vec![0.0; self.terms.len()];
-        for occurrence in occurrences {
+        for occurrence in occurrences.iter().filter(|each| source.has(each)) {
             counts[occurrence.term_index] += occurrence.strength;
         }
         let length_factor =
@@ -222,19 +245,30 @@ impl TermMatches {
         let mut buffer = Vec::new();
         for in_one_line in occurrences.chunk_by(|a, b| a.line == b.line) {
             let line = in_one_line[0].line;
-            proximity = proximity.max(self.weight_near(occurrences, line, line, &mut buffer));
+            proximity = proximity.max(self.weight_near(occurrences, line, line, source, &mut buffer));
         }
         WordScores { bm25, proximity, coverage: words_found as f32 / words.max(1) as f32 }
     }
 
     /// The fraction of the query's weight that is said in the lines from `first` to `last`, or near them.
-    pub(super) fn score_lines(&self, memory: MemoryKey, first: u32, last: u32) -> f32 {
-        self.weight_near(self.in_memory(memory), first, last, &mut Vec::new())
+    pub(super) fn score_lines(&self, memory: MemoryKey, first: u32, last: u32, source: Source) -> f32 {
+        self.weight_near(self.in_memory(memory), first, last, source, &mut Vec::new())
     }
 
-    pub fn has_words_in(&self, memory: MemoryKey, first: u32, last: u32) -> bool {
+    pub(super) fn has_words_in(&self, memory: MemoryKey, first: u32, last: u32, source: Source) -> bool {
         between(self.in_memory(memory), first, last)
-            .any(|occurrence| !self.terms[occurrence.term_index].is_minor)
+            .any(|occurrence| source.has(occurrence) && !self.terms[occurrence.term_index].is_minor)
+    }
+
+    pub(super) fn has_inferred_words_in(&self, memory: MemoryKey, line: u32) -> bool {
+        between(self.in_memory(memory), line, line).any(|occurrence| occurrence.is_inferred)
+    }
+
+    /// Whether one line and its statements have all of the query's words.
+    pub(super) fn has_every_word_in(&self, memory: MemoryKey, line: u32) -> bool {
+        let has = |index| between(self.in_memory(memory), line, line).any(|each| each.term_index == index);
+        !self.terms.is_empty()
+            && self.terms.iter().enumerate().all(|(index, term)| term.is_minor || has(index))
     }
 
     /// `strongest` is only working space. The caller passes it in, so that it is not allocated for each line.
@@ -243,6 +277,7 @@ impl TermMatches {
         occurrences: &[Occurrence],
         first: u32,
         last: u32,
+        source: Source,
         strongest: &mut Vec<f32>,
     ) -> f32 {
         strongest.clear();
@@ -253,7 +288,7 @@ impl TermMatches {
         } else {
             (first.saturating_sub(PROXIMITY_LINES).max(1), last + PROXIMITY_LINES)
         };
-        for occurrence in between(occurrences, from, to) {
+        for occurrence in between(occurrences, from, to).filter(|each| source.has(each)) {
             let distance = occurrence.line.abs_diff(occurrence.line.clamp(first, last));
             let closeness = 1.0 - distance as f32 / (PROXIMITY_LINES + 1) as f32;
             let so_far = &mut strongest[occurrence.term_index];
@@ -276,6 +311,7 @@ impl TermMatches {
         let postings = |lines: &&[u32]| Postings {
             is_minor: false,
             exact: lines.iter().map(|&line| (MemoryKey(1), line)).collect(),
+            inferred: Vec::new(),
             other_spellings: Vec::new(),
         };
         Self::new(lines_of_each_word.iter().map(postings).collect(), tests::TOTALS)
@@ -307,7 +343,7 @@ mod tests {
     pub(super) const TOTALS: CollectionTotals = CollectionTotals { memories: 10, lines: 1000, bytes: 10_000 };
 
     fn scores(lines_of_each_word: &[&[u32]]) -> WordScores {
-        TermMatches::example(lines_of_each_word).score_memory(&Candidate::example(1))
+        TermMatches::example(lines_of_each_word).score_memory(&Candidate::example(1), Source::Speech)
     }
 
     #[test]
@@ -329,7 +365,8 @@ mod tests {
     #[test]
     fn a_longer_memory_scores_less_for_the_same_words() {
         let matches = TermMatches::example(&[&[1]]);
-        let bm25 = |bytes| matches.score_memory(&Candidate { bytes, ..Candidate::example(1) }).bm25;
+        let bm25 =
+            |bytes| matches.score_memory(&Candidate { bytes, ..Candidate::example(1) }, Source::Speech).bm25;
         assert!(bm25(500) > bm25(5000));
     }
 

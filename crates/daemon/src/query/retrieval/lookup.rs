@@ -115,7 +115,13 @@ impl Index<'_> {
             }
             let (new_stand_ins, places): (Vec<StandIn>, Vec<Places>) = found.into_iter().unzip();
             stand_ins.extend(new_stand_ins);
-            postings.push(Postings { is_minor: term.is_minor, exact, other_spellings: places.concat() });
+            let inferred = self.store.inferred_occurrences(self.collection, &term.text)?;
+            postings.push(Postings {
+                is_minor: term.is_minor,
+                exact,
+                inferred,
+                other_spellings: places.concat(),
+            });
         }
         Ok(Lookup {
             matches: TermMatches::new(postings, self.totals),
