@@ -130,11 +130,31 @@ impl Evidence {
             || earlier.missing_numbers(text).iter().any(|number| !not_said.contains(number))
     }
 
+    /// Whether `text` has a word in common with what was said that tells what it is about. A day does not, nor does
+    /// a Chinese character that stands alone, such as 给.
+    pub fn shares_a_subject_with(&self, text: &str) -> bool {
+        let is_subject = |term: &&String| term.chars().count() > 1 && !is_calendar_word(term);
+        content_terms(text).iter().filter(is_subject).any(|term| self.terms.contains(term))
+            || self.shares_a_number_with(text)
+    }
+
     /// Whether `text` has a word or a number in common with what was said.
     pub fn shares_something_with(&self, text: &str) -> bool {
-        content_terms(text).iter().any(|term| self.terms.contains(term))
-            || number_terms(text).iter().any(|value| self.values.contains(&value.replace('·', ".")))
+        content_terms(text).iter().any(|term| self.terms.contains(term)) || self.shares_a_number_with(text)
     }
+
+    fn shares_a_number_with(&self, text: &str) -> bool {
+        number_terms(text).iter().any(|value| self.values.contains(&value.replace('·', ".")))
+    }
+}
+
+/// Whether the statement `text` has a number that its own `lines` lack, from the `earlier` one that it replaces.
+pub fn takes_a_number_from(earlier: &str, text: &str, lines: &[Line]) -> bool {
+    let mut evidence = Evidence::default();
+    lines.iter().for_each(|line| evidence.add_text(&line.text));
+    let not_in_lines = evidence.missing_numbers(text).len();
+    evidence.add_text(earlier);
+    evidence.missing_numbers(text).len() < not_in_lines
 }
 
 /// The number of each month that is named in English, since a Chinese sentence writes it as a number.

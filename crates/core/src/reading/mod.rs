@@ -15,6 +15,7 @@ pub mod revising;
 mod task;
 
 pub use checks::{Reading, check};
+pub use evidence::takes_a_number_from;
 pub use model::{LanguageModel, NoAnswer, Prompt};
 pub use reply::Reply;
 pub use task::{KnownStatement, Sizes, Task};

@@ -13,8 +13,6 @@ use crate::time::spoken::{days_named, due_date};
 
 /// "Done" answers a question that may have been asked this many lines before.
 const LINES_AROUND_UPDATE: u32 = 2;
-/// A short reply, such as "Sure" or 好的, is no wider than this. A task may contain one without being a copy.
-const MAX_SHORT_REPLY_WIDTH: usize = 12;
 
 impl Checker<'_> {
     pub(super) fn commitment(&mut self, claim: &ClaimedCommitment) -> Checked<Commitment> {
@@ -29,15 +27,7 @@ impl Checker<'_> {
         {
             return Err("has no word of the conversation, or is too long");
         }
-        // A small model copies the open commitments, whose words belong to other memories.
-        let is_in_task =
-            |words: &String| display_width(words) > MAX_SHORT_REPLY_WIDTH && task.contains(words);
-        if self
-            .task
-            .commitments
-            .iter()
-            .any(|open| is_in_task(&open.stored.words) && open.stored.words != line.text)
-        {
+        if self.quotes_a_commitment(task) {
             return Err("only repeats an open commitment; list it under updates");
         }
         if !self.said.missing_numbers(task).is_empty() {
@@ -111,7 +101,7 @@ impl Checker<'_> {
         let open = open
             .filter(|_| claim.state != State::Dismissed)
             .ok_or("names no open commitment, or no state")?;
-        if !self.is_spoken_of_near(&open.stored, line.number) {
+        if !self.is_spoken_of_near(&open.stored, claim) {
             return Err(
                 "cites a line that has no word of that commitment; add a statement that cites it and says what it is about",
             );
@@ -121,12 +111,15 @@ impl Checker<'_> {
         Ok(Update { commitment: claim.id.clone(), line: line.number, state: claim.state, due })
     }
 
-    /// A small model closes commitments with any line at all. So the lines around it must have a word of the
-    /// commitment, or else a statement on those lines must, which may be in another language.
-    fn is_spoken_of_near(&self, commitment: &Commitment, number: u32) -> bool {
-        let is_near = |other: u32| other.abs_diff(number) <= LINES_AROUND_UPDATE;
+    /// A small model closes commitments with any line at all. So the lines around it must say what the
+    /// commitment is about, or else a statement on those lines must, which may be in another language.
+    fn is_spoken_of_near(&self, commitment: &Commitment, claim: &ClaimedUpdate) -> bool {
+        let is_near = |other: u32| other.abs_diff(claim.line) <= LINES_AROUND_UPDATE;
+        // All promises have words in common, and a new one does not show that an old one was kept.
+        let can_show_it =
+            |number: u32| claim.state != State::Done || !self.task.possible_promises.contains(&number);
         let mut near = Evidence::default();
-        for line in self.task.lines.iter().filter(|line| is_near(line.number)) {
+        for line in self.task.lines.iter().filter(|line| is_near(line.number) && can_show_it(line.number)) {
             near.add_text(&line.text);
         }
         for statement in self.statements.iter().filter(|each| each.lines.iter().copied().any(is_near)) {
@@ -136,6 +129,6 @@ impl Checker<'_> {
         [Some(&commitment.words), commitment.task.as_ref(), request]
             .into_iter()
             .flatten()
-            .any(|text| near.shares_something_with(text))
+            .any(|text| near.shares_a_subject_with(text))
     }
 }

@@ -1,6 +1,7 @@
 //! Checks each item of a reply against the lines that it cites. An item that fails is dropped, and the others stay.
 
 mod commitments;
+mod copies;
 mod statements;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -44,8 +44,12 @@ impl<'a> Checker<'a> {
         if self.sentences.contains(&skeleton(text)) {
             return Err("only repeats another statement");
         }
+        if self.quotes_a_commitment(text) {
+            return Err("quotes an open commitment, which was not said here");
+        }
+        versions.retain(|translation| *translation != text && !self.copies_a_statement(translation, None));
 
-        let replaced = self.replaced_by(claim, cited[0].number);
+        let replaced = self.replaced_by(claim, [text].into_iter().chain(versions.clone()), cited[0].number);
         if replaced.is_none() && !claim.replaces.is_empty() {
             self.lost_part =
                 Some("its link: it must name the same matter as a known statement that no other replaces");
@@ -59,17 +63,14 @@ impl<'a> Checker<'a> {
         if replaced.is_some() && omits_a_number && !spoken.adds_to(&Evidence::of_text(&replaced_text), text) {
             return Err("keeps the old value, though its lines have another number");
         }
+        cited.extend(self.uncited_source(text, &spoken));
         let support = self.support_for(text, &replaced_text, &mut cited)?;
-        versions.retain(|translation| {
-            support.missing_numbers(translation).is_empty()
-                && *translation != text
-                && !self.is_copied(translation, replaced)
-        });
+        versions.retain(|translation| support.missing_numbers(translation).is_empty());
         let mut rests_on = Vec::from_iter(replaced.map(|old| old.id.clone()));
         rests_on.extend(self.lenders_of_names(text, &replaced_text)?);
         let is_matter_sound = display_width(&claim.matter) <= MAX_SENTENCE_WIDTH / 4
             && support.missing_numbers(&claim.matter).is_empty()
-            && (self.said.is_source_of(&claim.matter) || !self.is_copied(&claim.matter, replaced));
+            && (self.said.is_source_of(&claim.matter) || !self.copies_a_statement(&claim.matter, replaced));
         self.sentences.insert(skeleton(text));
         self.replaced.extend(replaced.map(|old| old.id.clone()));
         Ok(Statement {
@@ -81,6 +82,16 @@ impl<'a> Checker<'a> {
             rests_on,
             ..Statement::default()
         })
+    }
+
+    /// A small model often cites the first lines, whatever it writes. This is the line from which `text` comes, if
+    /// that has most of its words, and more of them than the `cited` lines have.
+    fn uncited_source(&self, text: &str, cited: &Evidence) -> Option<&'a Line> {
+        let terms = BTreeSet::from_iter(content_terms(text));
+        let count = |evidence: &Evidence| terms.iter().filter(|term| evidence.has_term(term)).count();
+        let counted = self.task.lines.iter().map(|line| (count(&Evidence::of_text(&line.text)), line.number));
+        let (most, number) = counted.max()?;
+        if 2 * most > terms.len() && most > count(cited) { self.line(number).ok() } else { None }
     }
 
     /// The evidence for `text`. A reader often leaves out the line in which a number was first said, so such a line is
@@ -100,31 +111,20 @@ impl<'a> Checker<'a> {
         Ok(support(cited))
     }
 
-    /// Whether most of `text` is the matter or the sentence of a known statement that is not `replaced`. Those words
-    /// would stay here after their own memory is forgotten.
-    fn is_copied(&self, text: &str, replaced: Option<&Statement>) -> bool {
-        let letters = skeleton(text);
-        let others = self
-            .task
-            .statements
-            .iter()
-            .map(|known| &known.statement)
-            .filter(|known| Some(*known) != replaced);
-        others
-            .flat_map(|known| known.versions().chain([&known.matter]))
-            .map(|words| skeleton(words))
-            .any(|words| 2 * words.len() > letters.len() && letters.contains(&words))
-    }
-
     /// The statement that `claim` replaces. A link that fails its checks is left out, and the claim stands alone.
-    fn replaced_by(&mut self, claim: &ClaimedStatement, line: u32) -> Option<&'a Statement> {
+    fn replaced_by<'t>(
+        &mut self,
+        claim: &ClaimedStatement,
+        mut versions: impl Iterator<Item = &'t String>,
+        line: u32,
+    ) -> Option<&'a Statement> {
         let known = self.task.statements.iter().find(|known| known.statement.id == claim.replaces)?;
         let old = &known.statement;
         let is_about_old_matter = |own: &String| {
             old.versions().any(|theirs| have_words_in_common(own, theirs))
                 || (claim.matter == old.matter && have_words_in_common(own, &old.matter))
         };
-        let is_same_matter = [&claim.text].into_iter().chain(&claim.translations).any(is_about_old_matter);
+        let is_same_matter = versions.any(is_about_old_matter);
         // Of two that claim one place, the second would seem to replace the first.
         let is_linked = is_same_matter && !self.replaced.contains(&old.id) && self.count_change(line).is_ok();
         if is_linked { Some(old) } else { None }

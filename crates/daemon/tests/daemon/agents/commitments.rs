@@ -225,6 +225,24 @@ fn only_a_line_that_speaks_of_a_commitment_can_close_it() {
 }
 
 #[test]
+fn neither_a_new_promise_nor_a_day_in_common_shows_that_a_commitment_is_done() {
+    let earmark = Earmark::new();
+    earmark.import_records([
+        talk("made", "2026-03-02 09:00", &["Me: I'll send the quotation on Friday."]),
+        talk("promise", "2026-03-03 09:00", &["Me: I'll send the menu tomorrow."]),
+        talk("day", "2026-03-04 09:00", &["Me: Friday was sunny."]),
+    ]);
+    earmark.read_next("made", json!({}));
+    let open = earmark.commitments_in("open");
+    let quotation = open.iter().find(|each| each.memory_id == "made").unwrap();
+    let done = json!({"updates": [{"id": quotation.id, "line": 1, "state": "done"}]});
+    for id in ["promise", "day"] {
+        assert_eq!(earmark.read_next(id, done.clone()).len(), 1);
+    }
+    assert_eq!(earmark.commitments_in("done"), []);
+}
+
+#[test]
 fn a_readers_date_may_join_a_month_and_a_day_that_stand_apart() {
     let earmark = Earmark::new();
     let rows = [

@@ -119,11 +119,35 @@ fn an_open_commitment_is_not_copied_into_a_later_talk() {
     ]);
     earmark.read_next("owed", json!({}));
     let copy = json!({"line": 2, "task": "Me: I'll send the photos on Friday."});
+    let quotation = json!({"lines": [1, 2], "text": "Oh dear, I'll send the photos on Friday."});
     assert_eq!(
-        earmark.read_next("later", json!({"commitments": [copy]})),
-        ["commitment 1 only repeats an open commitment; list it under updates"]
+        earmark.read_next("later", json!({"commitments": [copy], "statements": [quotation]})),
+        [
+            "statement 1 quotes an open commitment, which was not said here",
+            "commitment 1 only repeats an open commitment; list it under updates"
+        ]
     );
     assert_eq!(earmark.commitments_in("open").len(), 1);
+}
+
+#[test]
+fn a_translation_that_copies_a_known_statement_does_not_link_to_it() {
+    let earmark = roof(DEFAULT_SETUP);
+    let roof = earmark.state("roof", "The roof is fine.", json!({"lines": [1, 3], "matter": "roof"}));
+    earmark.import_records([talk("lunch", "2026-03-03 09:00", &["Kim: Lunch is at noon."])]);
+    let claim = json!({"lines": [1], "text": "Lunch is at noon.", "translations": ["The roof is fine"], "replaces": roof});
+    earmark.read_next("lunch", json!({"statements": [claim]}));
+    assert_eq!(earmark.statements("lunch").len(), 1);
+    assert_eq!(earmark.statements("roof")[0].replaced_by, None);
+}
+
+#[test]
+fn a_statement_cites_the_line_that_it_comes_from() {
+    let earmark = Earmark::new();
+    let rows = ["Kim: Hello, Kim here.", "Me: Hello.", "Me: Go on.", "Kim: My terrier hates the postman."];
+    earmark.import_records([talk("call", "2026-03-03 09:00", &rows)]);
+    earmark.state("call", "Kim's terrier hates the postman.", json!({}));
+    assert_eq!(earmark.statements("call")[0].lines, [1, 4]);
 }
 
 #[test]
