@@ -6,6 +6,7 @@ use earmark_core::commitments::Tracked;
 use earmark_core::model::ids::MemoryKey;
 use earmark_core::model::memory::{Line, Memory};
 use earmark_core::model::statement::Statement;
+use earmark_core::reading::takes_a_number_from;
 use earmark_core::search::excerpt::{Excerpt, Place, ShownStatement, lines_to_show};
 use earmark_core::search::picking::Card;
 use earmark_core::search::{Match, Request, ScoredPassage, key_lines};
@@ -249,14 +250,27 @@ impl Results<'_> {
         // The lines of a latest word may be outdated in another matter.
         while let Some(current) = excerpts.get(index).cloned() {
             for place in current.latest_words().filter(|place| followed.insert(place.statement_id.clone())) {
-                if let Some(latest) = self.at(place)? {
-                    excerpts.push(self.with_labels(latest.in_place_of(excerpt))?);
+                let Some(latest) = self.at(place)? else { continue };
+                let source = self.source_of_number(&latest)?.filter(|source| !source.touches(&current));
+                for each in source.into_iter().chain([latest]) {
+                    excerpts.push(self.with_labels(each.in_place_of(excerpt))?);
                 }
             }
             index += 1;
         }
         excerpts.reverse();
         Ok(excerpts)
+    }
+
+    /// What the statement of `latest` has replaced, if it takes a number from there. "The same price" is no evidence
+    /// without the line that has the price.
+    fn source_of_number(&self, latest: &Excerpt) -> Result<Option<Excerpt>> {
+        let statement = &latest.statements[0];
+        let Some(place) = &statement.replaces else { return Ok(None) };
+        let lends = |earlier: &Excerpt| {
+            takes_a_number_from(&earlier.statements[0].text, &statement.text, &latest.lines)
+        };
+        Ok(self.at(place)?.filter(lends))
     }
 
     /// [`Self::after_latest_words`], and then what the first of those has replaced. A change often says only what is

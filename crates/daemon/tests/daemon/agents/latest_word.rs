@@ -142,3 +142,39 @@ fn statements_survive_an_export_and_a_share_has_none() {
     let share = crate::sharing::share(&earmark, "again", "Ana", None).unwrap();
     assert!(share.contains("the 26th") && !share.contains("launch"));
 }
+
+#[test]
+fn statements_about_old_talk_take_at_most_one_place_from_new_talk() {
+    let earmark = Earmark::new();
+    earmark.import_records([
+        talk("red", "2026-03-02 09:00", &["Kim: The red sign is up."]),
+        talk("blue", "2026-03-03 09:00", &["Kim: The blue sign is up."]),
+        talk("green", "2026-03-04 09:00", &["Kim: The green sign is up."]),
+        talk("new", "2026-03-05 09:00", &["Kim: The launch has a venue, after a long hunt."]),
+        talk("other", "2026-03-06 09:00", &["Kim: The hall is cold."]),
+    ]);
+    for id in ["red", "blue", "green"] {
+        earmark.state(id, &format!("The {id} sign is up at the launch venue."), json!({}));
+    }
+    // A statement that has every word of the query is always found, also before it is embedded.
+    assert_eq!(earmark.search_ids(query("launch venue")).len(), 4);
+    wait_until(|| {
+        let found = earmark.search_ids(query("launch venue hall"));
+        found.len() == 2 && found.contains(&"new".to_owned())
+    });
+}
+
+#[test]
+fn a_latest_word_comes_with_the_line_from_which_it_takes_its_number() {
+    let earmark = Earmark::new();
+    earmark.import_records([
+        talk("quote", "2026-03-02 09:00", &["Wren: The slate roof is 46,200."]),
+        talk("cut", "2026-03-03 09:00", &["Wren: I can do 39,000."]),
+        talk("same", "2026-03-04 09:00", &["Wren: Sign in May, at the same price."]),
+    ]);
+    let quote = earmark.state("quote", "The slate roof is 46,200.", json!({}));
+    let cut = earmark.state("cut", "The roof is 39,000.", json!({"replaces": quote}));
+    earmark.state("same", "The roof is 39,000, at the same price in May.", json!({"replaces": cut}));
+    let two = SearchMemoryRequest { limit: Some(2), ..query("slate") };
+    assert_eq!(earmark.search_ids(two), ["same", "cut"]);
+}
