@@ -4,9 +4,9 @@
 //! spoken by a person whom the query names, and for being similar in meaning. A memory has the score of its best
 //! passage. Time then counts as evidence: the best match keeps its place, and what may have changed it moves up.
 //!
-//! Up to there only speech counts, so a memory ranks the same whether it has been read or not. Statements are clearer
-//! than speech and score higher. If all of them competed, old talk with statements would push out new talk without.
-//! So they join the ranking at the end, and only few of them. The results then follow each matter to its latest word.
+//! Statements do not count in that ranking. They are clearer than speech and score higher, so if all of them competed,
+//! old talk that has been read would push out new talk that has not. A few of them join the ranking at the end, and
+//! the results then follow each matter to its latest word.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
